@@ -1,0 +1,126 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package discovery
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+
+	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+const (
+	listKind = "APIGroupDiscoveryList"
+	asV2     = ";g=apidiscovery.k8s.io;v=v2;as=" + listKind
+	// Kubernetes 1.27 to 1.29 serve only v2beta1, which has the wire format of v2.
+	asV2beta1 = ";g=apidiscovery.k8s.io;v=v2beta1;as=" + listKind
+
+	accept = runtime.ContentTypeProtobuf + asV2 + "," + runtime.ContentTypeJSON + asV2 + "," +
+		runtime.ContentTypeProtobuf + asV2beta1 + "," + runtime.ContentTypeJSON + asV2beta1 + "," +
+		runtime.ContentTypeJSON
+
+	protobufMagic = "k8s\x00"
+)
+
+var errNotAggregated = errors.New("the server has no aggregated discovery")
+
+// endpoint is the last known content of /api or /apis. It uses net/http
+// because client-go neither sends If-None-Match nor exposes the ETag.
+type endpoint struct {
+	url           *url.URL
+	etag          string
+	groupVersions []GroupVersion
+	// changed stays set until the Reader has used the content, so that a change
+	// survives a reading in which the other endpoint fails.
+	changed bool
+}
+
+func (e *endpoint) refresh(ctx context.Context, client *http.Client) error {
+	header := http.Header{"Accept": {accept}}
+	if e.etag != "" {
+		header.Set("If-None-Match", e.etag)
+	}
+	resp, err := get(ctx, client, e.url, header)
+	switch {
+	case err != nil:
+		return err
+	case resp.status == http.StatusNotModified && e.etag != "":
+		return nil
+	case resp.status != http.StatusOK:
+		return resp.unexpected()
+	}
+	list, err := decode(resp.header.Get("Content-Type"), resp.body)
+	if err != nil {
+		return fmt.Errorf("decoding %s: %w", resp.path, err)
+	}
+	e.etag, e.groupVersions, e.changed = resp.header.Get("ETag"), fromAggregated(list), true
+	return nil
+}
+
+func decode(contentType string, body []byte) (*apidiscoveryv2.APIGroupDiscoveryList, error) {
+	mediaType, params, err := mime.ParseMediaType(contentType)
+	if err != nil {
+		return nil, fmt.Errorf("content type %q: %w", contentType, err)
+	}
+	list := &apidiscoveryv2.APIGroupDiscoveryList{}
+	switch aggregated := params["as"] == listKind; {
+	case mediaType == runtime.ContentTypeJSON && !aggregated:
+		return nil, errNotAggregated
+	case mediaType == runtime.ContentTypeJSON:
+		err = json.Unmarshal(body, list)
+	case mediaType == runtime.ContentTypeProtobuf && aggregated:
+		var envelope runtime.Unknown
+		if err = envelope.Unmarshal(bytes.TrimPrefix(body, []byte(protobufMagic))); err == nil {
+			list.Kind = envelope.Kind
+			err = list.Unmarshal(envelope.Raw)
+		}
+	default:
+		return nil, fmt.Errorf("unexpected content type %q", contentType)
+	}
+	// An empty body decodes without error, and must not pass for an empty cluster.
+	if err == nil && list.Kind != listKind {
+		err = fmt.Errorf("got kind %q, want %s", list.Kind, listKind)
+	}
+	return list, err
+}
+
+func fromAggregated(list *apidiscoveryv2.APIGroupDiscoveryList) []GroupVersion {
+	var out []GroupVersion
+	for _, group := range list.Items {
+		for _, version := range group.Versions {
+			gv := GroupVersion{Group: group.Name, Version: version.Version}
+			if version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale {
+				gv.Unavailable = true
+				out = append(out, gv)
+				continue
+			}
+			gv.Resources = make([]Resource, 0, len(version.Resources))
+			for _, r := range version.Resources {
+				// Without a kind, the entry only stands in as the parent of subresources.
+				if r.ResponseKind == nil || *r.ResponseKind == (metav1.GroupVersionKind{}) {
+					continue
+				}
+				gv.add(Resource{
+					Plural:     r.Resource,
+					Singular:   r.SingularResource,
+					Kind:       r.ResponseKind.Kind,
+					Namespaced: r.Scope == apidiscoveryv2.ScopeNamespace,
+					Verbs:      r.Verbs,
+					ShortNames: r.ShortNames,
+					Categories: r.Categories,
+				})
+			}
+			out = append(out, gv)
+		}
+	}
+	return out
+}

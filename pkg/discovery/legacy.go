@@ -1,0 +1,88 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package discovery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clientdiscovery "k8s.io/client-go/discovery"
+)
+
+// readLegacy reads a cluster without aggregated discovery, at the cost of one
+// request for each group-version.
+func readLegacy(ctx context.Context, client *clientdiscovery.DiscoveryClient) (*Document, error) {
+	groups, lists, err := clientdiscovery.ServerGroupsAndResourcesWithContext(ctx, labellingClient{client})
+	failures, partial := clientdiscovery.GroupDiscoveryFailedErrorGroups(err)
+	if err != nil && !partial {
+		return nil, err
+	}
+	for gv, err := range failures {
+		// Only an answer says something about the group-version. Getting none
+		// is a fault between us and the main server.
+		if _, unanswered := errors.AsType[*url.Error](err); unanswered || ctx.Err() != nil || errors.Is(err, errTooLarge) {
+			return nil, fmt.Errorf("reading %s: %w", gv, err)
+		}
+	}
+
+	served := make(map[string]*metav1.APIResourceList, len(lists))
+	for _, list := range lists {
+		served[list.GroupVersion] = list
+	}
+	doc := &Document{}
+	for _, group := range groups {
+		for _, version := range preferredFirst(group) {
+			gv := GroupVersion{Group: group.Name, Version: version.Version}
+			if list, ok := served[gv.ID().String()]; ok {
+				gv.addLegacy(list)
+			} else {
+				gv.Unavailable = true
+			}
+			doc.GroupVersions = append(doc.GroupVersions, gv)
+		}
+	}
+	return doc, nil
+}
+
+func (gv *GroupVersion) addLegacy(list *metav1.APIResourceList) {
+	for _, r := range list.APIResources {
+		gv.add(Resource{
+			Plural:     r.Name,
+			Singular:   r.SingularName,
+			Kind:       r.Kind,
+			Namespaced: r.Namespaced,
+			Verbs:      r.Verbs,
+			ShortNames: r.ShortNames,
+			Categories: r.Categories,
+		})
+	}
+}
+
+func preferredFirst(group *metav1.APIGroup) []metav1.GroupVersionForDiscovery {
+	i := slices.Index(group.Versions, group.PreferredVersion)
+	if i <= 0 {
+		return group.Versions
+	}
+	return slices.Concat(group.Versions[i:i+1], group.Versions[:i], group.Versions[i+1:])
+}
+
+// labellingClient labels each resource list with the group-version that was
+// asked for. An extension server writes that field itself, and could otherwise
+// speak for another group.
+type labellingClient struct {
+	*clientdiscovery.DiscoveryClient
+}
+
+func (c labellingClient) ServerResourcesForGroupVersionWithContext(ctx context.Context, groupVersion string) (*metav1.APIResourceList, error) {
+	list, err := c.DiscoveryClient.ServerResourcesForGroupVersionWithContext(ctx, groupVersion)
+	if err != nil {
+		return nil, err
+	}
+	list.GroupVersion = groupVersion
+	return list, nil
+}
