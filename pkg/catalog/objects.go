@@ -1,0 +1,135 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+)
+
+// resourceObject returns the API object for r: the previous one if it is still right.
+func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.ResourceMembership]) *v1alpha1.ResourceMembership {
+	preferred := r.versions[0]
+	status := v1alpha1.ResourceMembershipStatus{
+		Member: v1alpha1.Member{
+			Name:       r.id.String(),
+			Group:      r.id.Group,
+			Version:    preferred.in.Version,
+			Resource:   r.id.Resource,
+			Kind:       preferred.Kind,
+			Namespaced: preferred.Namespaced,
+			Verbs:      sortedSet(slices.Clone(preferred.Verbs)),
+			Stale:      preferred.in.Unavailable,
+		},
+		Categories: r.categories,
+		ShadowedBy: r.shadowedBy,
+		Complete:   len(unavailable) == 0,
+	}
+	if status.Verbs == nil {
+		status.Verbs = []string{} // The field is required, so it must not encode as null.
+	}
+	for _, v := range r.versions {
+		status.ShortNames = append(status.ShortNames, v.ShortNames...)
+	}
+	status.ShortNames = sortedSet(status.ShortNames)
+
+	name := resourceName(r.id)
+	if old := previous.Get(name); old != nil && reflect.DeepEqual(&old.Status, &status) {
+		return old
+	}
+	object := &v1alpha1.ResourceMembership{Status: status}
+	object.TypeMeta, object.ObjectMeta = identity("ResourceMembership", name)
+	object.Labels = resourceLabels(&status)
+	return object
+}
+
+func resourceLabels(status *v1alpha1.ResourceMembershipStatus) map[string]string {
+	labels := make(map[string]string, len(status.Categories)+len(status.Verbs))
+	for _, category := range status.Categories {
+		labels[v1alpha1.CategoryLabelPrefix+categoryName(category)] = "true"
+	}
+	for _, verb := range status.Verbs {
+		// A label's name has the same syntax as a value, and that is cheaper to check.
+		if len(validation.IsValidLabelValue(verb)) == 0 {
+			labels[v1alpha1.VerbLabelPrefix+verb] = "true"
+		}
+	}
+	return labels
+}
+
+// categoryObject returns the API object for c: the previous one if it is still right.
+func categoryObject(c *category, unavailable []string, previous *Set[*v1alpha1.CategoryMembership]) *v1alpha1.CategoryMembership {
+	status := v1alpha1.CategoryMembershipStatus{
+		Category:                 c.name,
+		Members:                  make([]v1alpha1.Member, len(c.members)),
+		Complete:                 len(unavailable) == 0,
+		UnavailableGroupVersions: unavailable,
+		Shadows:                  c.shadows,
+	}
+	for i, r := range c.members {
+		// Copying from the resource's object shares its strings across snapshots.
+		status.Members[i] = r.object.Status.Member
+		status.Members[i].Stale = r.staleIn(c.name)
+		status.MemberCount++
+		if !status.Members[i].Namespaced {
+			status.ClusterScopedCount++
+		}
+	}
+
+	name := categoryName(c.name)
+	if old := previous.Get(name); old != nil && reflect.DeepEqual(&old.Status, &status) {
+		return old
+	}
+	object := &v1alpha1.CategoryMembership{Status: status}
+	object.TypeMeta, object.ObjectMeta = identity("CategoryMembership", name)
+	return object
+}
+
+// identity derives the UID from the kind and name, so that replicas agree on it.
+func identity(kind, name string) (metav1.TypeMeta, metav1.ObjectMeta) {
+	uid := uuid.NewSHA1(uuid.NameSpaceURL, []byte(v1alpha1.GroupName+"/"+kind+"/"+name))
+	return metav1.TypeMeta{APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: kind},
+		metav1.ObjectMeta{Name: name, UID: types.UID(uid.String())}
+}
+
+// categoryName returns the name of a category's object. A hashed name has a
+// dot, so no category can take it for itself.
+func categoryName(category string) string {
+	if len(validation.IsDNS1123Label(category)) == 0 {
+		return category
+	}
+	return hashedName(category)
+}
+
+var hashedNamePattern = regexp.MustCompile(`^sha256\.[0-9a-f]{32}$`)
+
+// resourceName returns the name of a resource's object. No two resources share one.
+func resourceName(id schema.GroupResource) string {
+	if strings.Contains(id.Resource, ".") {
+		// "a.b" in the group "c" would read the same as "a" in the group "b.c".
+		return hashedName(id.Resource + "/" + id.Group)
+	}
+	name := id.String()
+	if len(validation.IsDNS1123Subdomain(name)) > 0 || hashedNamePattern.MatchString(name) {
+		return hashedName(name)
+	}
+	return name
+}
+
+func hashedName(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return "sha256." + hex.EncodeToString(sum[:16])
+}

@@ -1,0 +1,176 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package catalog
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"iter"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+)
+
+// Object is one of the kinds in a Snapshot.
+type Object interface {
+	*v1alpha1.CategoryMembership | *v1alpha1.ResourceMembership
+	metav1.Object
+	runtime.Object
+}
+
+// Set holds all objects of one kind at one moment. Sets share their unchanged
+// objects, so neither a Set nor its objects may be modified. The zero Set is
+// empty.
+type Set[T Object] struct {
+	entries []*entry[T] // sorted by name
+	digest  digest
+	version Version
+}
+
+type entry[T Object] struct {
+	name    string
+	object  T
+	digest  digest
+	version Version
+}
+
+// newSet returns the successor of previous, or previous itself if nothing has
+// changed. Each object is either taken from previous or new and unversioned.
+func newSet[T Object](objects []T, previous *Set[T], now time.Time) *Set[T] {
+	t := nextTick(previous.version, now)
+	s := &Set[T]{entries: make([]*entry[T], len(objects))}
+	for i, object := range objects {
+		if old := previous.find(object.GetName()); old != nil && old.object == object {
+			s.entries[i] = old
+		} else {
+			s.entries[i] = newEntry(object, t)
+		}
+	}
+	slices.SortFunc(s.entries, func(a, b *entry[T]) int { return cmp.Compare(a.name, b.name) })
+
+	hash := sha256.New()
+	for _, e := range s.entries {
+		hash.Write(e.digest[:])
+	}
+	s.digest = digest(hash.Sum(nil))
+	if s.digest == previous.digest {
+		return previous
+	}
+	// A tick of its own puts the set's version above those of all its objects.
+	s.version = newVersion(t+1, s.digest)
+	return s
+}
+
+func newEntry[T Object](object T, t tick) *entry[T] {
+	// Hashing the served form cannot miss a field, even one added later.
+	hash := sha256.New()
+	utilruntime.Must(json.NewEncoder(hash).Encode(object))
+	d := digest(hash.Sum(nil))
+	e := &entry[T]{name: object.GetName(), object: object, digest: d, version: newVersion(t, d)}
+	object.SetResourceVersion(e.version.String())
+	return e
+}
+
+func (s *Set[T]) find(name string) *entry[T] {
+	i, ok := slices.BinarySearchFunc(s.entries, name, func(e *entry[T], name string) int { return cmp.Compare(e.name, name) })
+	if !ok {
+		return nil
+	}
+	return s.entries[i]
+}
+
+// Get returns the object with this name, or nil.
+func (s *Set[T]) Get(name string) T {
+	if e := s.find(name); e != nil {
+		return e.object
+	}
+	return nil
+}
+
+// All yields the objects in order of name.
+func (s *Set[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, e := range s.entries {
+			if !yield(e.object) {
+				return
+			}
+		}
+	}
+}
+
+// Len returns the number of objects.
+func (s *Set[T]) Len() int { return len(s.entries) }
+
+// Version returns the version of the set as a whole.
+func (s *Set[T]) Version() Version { return s.version }
+
+// Matches reports whether v, from any replica, stands for the set's content.
+func (s *Set[T]) Matches(v Version) bool { return v.standsFor(s.digest) }
+
+// ObjectMatches reports whether v, from any replica, stands for the content
+// that the named object has in this set.
+func (s *Set[T]) ObjectMatches(name string, v Version) bool {
+	e := s.find(name)
+	return e != nil && v.standsFor(e.digest)
+}
+
+// Change is one step from an older Set to a newer one.
+type Change[T Object] struct {
+	Type watch.EventType
+	// Object is the new object, or the old one if Type is Deleted.
+	Object T
+	// Version stands for the content of Object. It is above the version of the
+	// older set and below that of the newer one.
+	Version Version
+}
+
+// Since returns the changes that turn the selected objects of old into those
+// of s, in order of version.
+func (s *Set[T]) Since(old *Set[T], selected func(T) bool) []Change[T] {
+	var changes []Change[T]
+	for before, after := range join(old.entries, s.entries) {
+		if before == after || before != nil && after != nil && before.digest == after.digest {
+			continue
+		}
+		was := before != nil && selected(before.object)
+		is := after != nil && selected(after.object)
+		switch {
+		case was && is:
+			changes = append(changes, Change[T]{watch.Modified, after.object, after.version})
+		case is:
+			changes = append(changes, Change[T]{watch.Added, after.object, after.version})
+		case was:
+			changes = append(changes, Change[T]{watch.Deleted, before.object, newVersion(s.version.tick()-1, before.digest)})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change[T]) int { return cmp.Compare(a.Version, b.Version) })
+	return changes
+}
+
+// join pairs two sorted lists by name, with nil for a missing partner.
+func join[T Object](a, b []*entry[T]) iter.Seq2[*entry[T], *entry[T]] {
+	return func(yield func(*entry[T], *entry[T]) bool) {
+		for len(a) > 0 || len(b) > 0 {
+			var x, y *entry[T]
+			switch {
+			case len(b) == 0 || len(a) > 0 && a[0].name < b[0].name:
+				x, a = a[0], a[1:]
+			case len(a) == 0 || b[0].name < a[0].name:
+				y, b = b[0], b[1:]
+			default:
+				x, y, a, b = a[0], b[0], a[1:], b[1:]
+			}
+			if !yield(x, y) {
+				return
+			}
+		}
+	}
+}

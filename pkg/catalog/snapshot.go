@@ -1,0 +1,89 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package catalog turns discovery into immutable snapshots of categories and
+// their members, and keeps the current snapshot fresh.
+package catalog
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+	"github.com/kube-categories/kube-categories/pkg/discovery"
+)
+
+// Snapshot is everything that the API serves at one moment. It is shared and
+// must not be modified.
+type Snapshot struct {
+	Categories *Set[*v1alpha1.CategoryMembership]
+	Resources  *Set[*v1alpha1.ResourceMembership]
+	// Unavailable names, sorted, the group-versions that make it incomplete.
+	Unavailable []string
+
+	// known holds the unavailable group-versions with their last known resources.
+	known []discovery.GroupVersion
+}
+
+// Build returns the snapshot for doc. The previous snapshot, which may be nil,
+// supplies the members of unavailable group-versions and the objects that have
+// not changed. The time goes into the versions of those that have.
+func Build(doc *discovery.Document, previous *Snapshot, now time.Time) *Snapshot {
+	if previous == nil {
+		previous = &Snapshot{Categories: &Set[*v1alpha1.CategoryMembership]{}, Resources: &Set[*v1alpha1.ResourceMembership]{}}
+	}
+	s := &Snapshot{known: withLastKnown(doc.GroupVersions, previous.known)}
+	for _, gv := range s.known {
+		// Our own group is unavailable until we serve, and is in no category.
+		if gv.Unavailable && gv.Group != v1alpha1.GroupName {
+			s.Unavailable = append(s.Unavailable, gv.ID().String())
+		}
+	}
+	s.Unavailable = sortedSet(s.Unavailable)
+
+	resources := mergeVersions(s.known)
+	categories := groupByCategory(resources)
+	findShadows(resources, categories)
+
+	resourceObjects := make([]*v1alpha1.ResourceMembership, len(resources))
+	for i, r := range resources {
+		r.object = resourceObject(r, s.Unavailable, previous.Resources)
+		resourceObjects[i] = r.object
+	}
+	categoryObjects := make([]*v1alpha1.CategoryMembership, 0, len(categories))
+	for _, c := range categories {
+		categoryObjects = append(categoryObjects, categoryObject(c, s.Unavailable, previous.Categories))
+	}
+	s.Resources = newSet(resourceObjects, previous.Resources, now)
+	s.Categories = newSet(categoryObjects, previous.Categories, now)
+	return s
+}
+
+// withLastKnown gives each unavailable group-version the resources that it had
+// before, because an outage is not a removal.
+func withLastKnown(current, previous []discovery.GroupVersion) []discovery.GroupVersion {
+	lastKnown := make(map[schema.GroupVersion][]discovery.Resource, len(previous))
+	for _, gv := range previous {
+		lastKnown[gv.ID()] = gv.Resources
+	}
+	known := slices.Clone(current)
+	for i, gv := range known {
+		if gv.Unavailable {
+			known[i].Resources = lastKnown[gv.ID()]
+		}
+	}
+	return known
+}
+
+// sortedSet sorts s in place and drops duplicates and the empty string. It
+// returns nil if nothing is left.
+func sortedSet(s []string) []string {
+	s = slices.DeleteFunc(s, func(v string) bool { return v == "" })
+	if len(s) == 0 {
+		return nil
+	}
+	slices.Sort(s)
+	return slices.Compact(s)
+}
