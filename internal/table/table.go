@@ -1,0 +1,80 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package table defines the columns that the server and the plugin both print.
+package table
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kube-categories/kube-categories/internal/text"
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+)
+
+// How many items of a list a cell shows.
+const (
+	shortList = 3
+	longList  = 20
+)
+
+// Layout says how objects of one kind become rows.
+type Layout[T runtime.Object] struct {
+	columns []metav1.TableColumnDefinition
+	cells   func(T) []any
+}
+
+// Table returns a row for each object.
+func (l Layout[T]) Table(objects ...T) *metav1.Table {
+	table := &metav1.Table{ColumnDefinitions: l.columns, Rows: make([]metav1.TableRow, len(objects))}
+	for i, object := range objects {
+		table.Rows[i] = metav1.TableRow{Cells: l.cells(object), Object: runtime.RawExtension{Object: object}}
+	}
+	return table
+}
+
+// Categories is the layout of CategoryMemberships.
+var Categories = Layout[*v1alpha1.CategoryMembership]{
+	columns: []metav1.TableColumnDefinition{
+		{Name: "Name", Type: "string", Format: "name", Description: "The category, or its hash if it is not a legal name."},
+		{Name: "Members", Type: "integer", Description: "The number of resources in the category."},
+		{Name: "Cluster-Scoped", Type: "integer", Description: "The number of members that are not namespaced."},
+		{Name: "Complete", Type: "boolean", Description: "Whether all of discovery is available."},
+		{Name: "Resources", Type: "string", Description: "The first few members."},
+		{Name: "Shadows", Type: "string", Priority: 1, Description: "The resources that the category hides from kubectl."},
+		{Name: "Member-List", Type: "string", Priority: 1, Description: "A longer list of members."},
+	},
+	cells: func(c *v1alpha1.CategoryMembership) []any {
+		s := &c.Status
+		member := func(m v1alpha1.Member) string { return m.Name }
+		return []any{
+			c.Name, int64(s.MemberCount), int64(s.ClusterScopedCount), s.Complete,
+			text.ListFunc(s.Members, shortList, member),
+			text.ListFunc(s.Shadows, shortList, func(s v1alpha1.Shadow) string { return s.Name }),
+			text.ListFunc(s.Members, longList, member),
+		}
+	},
+}
+
+// Resources is the layout of ResourceMemberships.
+var Resources = Layout[*v1alpha1.ResourceMembership]{
+	columns: []metav1.TableColumnDefinition{
+		{Name: "Name", Type: "string", Format: "name", Description: "The resource and its group, or their hash if that is not a legal name."},
+		{Name: "Version", Type: "string", Description: "The version that kubectl would use."},
+		{Name: "Kind", Type: "string", Description: "The kind of the resource's objects."},
+		{Name: "Namespaced", Type: "boolean", Description: "Whether the resource's objects live in namespaces."},
+		{Name: "Categories", Type: "string", Description: "The categories that the resource is in."},
+		{Name: "Shortnames", Type: "string", Priority: 1, Description: "The resource's abbreviations."},
+		{Name: "Shadowed-By", Type: "string", Priority: 1, Description: "The categories that hide the resource from kubectl."},
+		{Name: "Stale", Type: "boolean", Priority: 1, Description: "Whether the resource is known only from before an outage."},
+		{Name: "Verbs", Type: "string", Priority: 1, Description: "The operations that the resource supports."},
+	},
+	cells: func(r *v1alpha1.ResourceMembership) []any {
+		s := &r.Status
+		return []any{
+			r.Name, text.Cell(s.Version), text.Cell(s.Kind), s.Namespaced,
+			text.List(s.Categories, longList), text.List(s.ShortNames, longList),
+			text.List(s.ShadowedBy, longList), s.Stale, text.List(s.Verbs, longList),
+		}
+	},
+}

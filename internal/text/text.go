@@ -1,0 +1,66 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package text makes strings from a cluster safe for terminals and HTTP headers.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxItemRunes is the length of the longest legal resource name.
+const maxItemRunes = 253
+
+// Escape writes whatever is not printable as a Go escape sequence. That covers
+// control characters, direction overrides and invalid UTF-8.
+func Escape(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if strconv.IsPrint(r) && r != utf8.RuneError {
+			b.WriteString(s[:size])
+		} else {
+			quoted := strconv.Quote(s[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+// Cell escapes s, and shortens it if it is longer than any legal name.
+func Cell(s string) string {
+	if short := fmt.Sprintf("%.*s", maxItemRunes, s); len(short) < len(s) {
+		s = short + "..."
+	}
+	return Escape(s)
+}
+
+// List joins the first limit items as cells, and counts the rest.
+func List(items []string, limit int) string {
+	return ListFunc(items, limit, func(s string) string { return s })
+}
+
+// ListFunc is List for items that have a name.
+func ListFunc[T any](items []T, limit int, name func(T) string) string {
+	if len(items) == 0 {
+		return "<none>"
+	}
+	cells := make([]string, min(len(items), limit))
+	for i := range cells {
+		cells[i] = Cell(name(items[i]))
+	}
+	list := strings.Join(cells, ",")
+	if rest := len(items) - len(cells); rest > 0 {
+		list += fmt.Sprintf(" + %d more...", rest)
+	}
+	return list
+}
+
+// Incomplete is the warning for an answer given while group-versions are unavailable.
+func Incomplete(unavailable []string) string {
+	return "the answer may be incomplete: discovery is unavailable for " + List(unavailable, 12)
+}

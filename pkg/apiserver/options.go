@@ -1,0 +1,138 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package apiserver
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	genericoptions "k8s.io/apiserver/pkg/server/options"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	cliflag "k8s.io/component-base/cli/flag"
+
+	"github.com/kube-categories/kube-categories/internal/version"
+	"github.com/kube-categories/kube-categories/pkg/catalog"
+)
+
+// options is assembled from parts. The recommended options would bring etcd,
+// admission and flow control, whose informers keep a server unready on clusters
+// that lack their APIs.
+type options struct {
+	serving        *genericoptions.SecureServingOptionsWithLoopback
+	authentication *genericoptions.DelegatingAuthenticationOptions
+	authorization  *genericoptions.DelegatingAuthorizationOptions
+
+	kubeconfig string
+	refresher  catalog.RefresherOptions
+
+	maxWatches          int
+	maxRequestsInFlight int
+	shutdownDelay       time.Duration
+	profiling           bool
+}
+
+// weakeningFlags could switch off part of delegated authentication or authorization.
+var weakeningFlags = []string{
+	"authentication-skip-lookup",
+	"authentication-tolerate-lookup-failure",
+	"authorization-always-allow-paths",
+}
+
+func newOptions() *options {
+	o := &options{
+		serving:             genericoptions.NewSecureServingOptions().WithLoopback(),
+		authentication:      genericoptions.NewDelegatingAuthenticationOptions(),
+		authorization:       genericoptions.NewDelegatingAuthorizationOptions(),
+		refresher:           catalog.DefaultRefresherOptions(),
+		maxWatches:          5000,
+		maxRequestsInFlight: 400,
+	}
+	o.serving.Required = true
+	// A self-signed certificate stays in memory, as the root may be read-only.
+	o.serving.ServerCert.CertDirectory = ""
+	return o
+}
+
+func (o *options) flags() cliflag.NamedFlagSets {
+	var sections cliflag.NamedFlagSets
+
+	fs := sections.FlagSet("discovery")
+	fs.StringVar(&o.kubeconfig, "kubeconfig", o.kubeconfig,
+		"Kubeconfig of the main API server, also the default for authentication and authorization. Unset, the in-cluster configuration is used.")
+	fs.DurationVar(&o.refresher.Timeout, "discovery-timeout", o.refresher.Timeout,
+		"Time after which a reading of discovery fails.")
+	fs.DurationVar(&o.refresher.PollInterval, "poll-interval", o.refresher.PollInterval,
+		"Time between readings of discovery while a watch is open.")
+	fs.DurationVar(&o.refresher.IdlePollInterval, "idle-poll-interval", o.refresher.IdlePollInterval,
+		"Time between readings of discovery while no watch is open.")
+	fs.DurationVar(&o.refresher.LegacyPollInterval, "legacy-poll-interval", o.refresher.LegacyPollInterval,
+		"Least time between polls of a cluster without aggregated discovery (1.26 and older).")
+
+	fs = sections.FlagSet("server")
+	fs.IntVar(&o.maxWatches, "max-watches", o.maxWatches,
+		"Number of open watches past which a new one gets a 429.")
+	fs.IntVar(&o.maxRequestsInFlight, "max-requests-inflight", o.maxRequestsInFlight,
+		"Number of gets and lists in flight past which a new one gets a 429.")
+	fs.DurationVar(&o.shutdownDelay, "shutdown-delay-duration", o.shutdownDelay,
+		"Time to keep serving after SIGTERM while /readyz fails, so that traffic moves to other replicas.")
+	fs.BoolVar(&o.profiling, "profiling", o.profiling,
+		"Serve /debug/pprof to authorized callers.")
+
+	o.serving.AddFlags(sections.FlagSet("secure serving"))
+
+	delegated := pflag.NewFlagSet("", pflag.ContinueOnError)
+	o.authentication.AddFlags(delegated)
+	o.authorization.AddFlags(delegated)
+	delegated.VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains(weakeningFlags, f.Name) {
+			sections.FlagSet("authentication and authorization").AddFlag(f)
+		}
+	})
+	return sections
+}
+
+func (o *options) validate() error {
+	errs := slices.Concat(o.serving.Validate(), o.authentication.Validate(), o.authorization.Validate(), []error{
+		positive("discovery-timeout", o.refresher.Timeout),
+		positive("poll-interval", o.refresher.PollInterval),
+		positive("idle-poll-interval", o.refresher.IdlePollInterval),
+		positive("legacy-poll-interval", o.refresher.LegacyPollInterval),
+		positive("max-watches", o.maxWatches),
+		positive("max-requests-inflight", o.maxRequestsInFlight),
+	})
+	if o.shutdownDelay < 0 {
+		errs = append(errs, fmt.Errorf("--shutdown-delay-duration must not be negative, got %v", o.shutdownDelay))
+	}
+	if pair := o.serving.ServerCert.CertKey; (pair.CertFile == "") != (pair.KeyFile == "") {
+		errs = append(errs, errors.New("--tls-cert-file and --tls-private-key-file must be given together"))
+	}
+	return utilerrors.NewAggregate(errs)
+}
+
+func positive[T int | time.Duration](flag string, value T) error {
+	if value <= 0 {
+		return fmt.Errorf("--%s must be positive, got %v", flag, value)
+	}
+	return nil
+}
+
+// clientConfig never falls back on ~/.kube/config: a server should not pick a cluster by accident.
+func clientConfig(kubeconfig string) (config *rest.Config, err error) {
+	if kubeconfig == "" {
+		if config, err = rest.InClusterConfig(); err != nil {
+			return nil, fmt.Errorf("outside a cluster, --kubeconfig is required: %w", err)
+		}
+	} else if config, err = clientcmd.BuildConfigFromFlags("", kubeconfig); err != nil {
+		return nil, fmt.Errorf("loading the kubeconfig: %w", err)
+	}
+	config.UserAgent = programName + "/" + version.Get()
+	// The main server is near, so compressing would cost more time than it saves.
+	config.DisableCompression = true
+	return config, nil
+}
