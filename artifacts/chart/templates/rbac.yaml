@@ -1,0 +1,77 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kube-categories-server
+  labels:
+    {{- include "kube-categories.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  # Every authenticated user has these, unless the cluster has taken them away.
+  - nonResourceURLs: [/api, /api/*, /apis, /apis/*, /readyz]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kube-categories-server
+  labels:
+    {{- include "kube-categories.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kube-categories-server
+subjects:
+  - kind: ServiceAccount
+    name: kube-categories
+    namespace: {{ .Release.Namespace }}
+---
+# Lets the server learn which client certificate is the aggregator's.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kube-categories-authentication-reader
+  namespace: kube-system
+  labels:
+    {{- include "kube-categories.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: extension-apiserver-authentication-reader
+subjects:
+  - kind: ServiceAccount
+    name: kube-categories
+    namespace: {{ .Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kube-categories-viewer
+  labels:
+    {{- include "kube-categories.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [kube-categories.dev]
+    resources: [categorymemberships, resourcememberships]
+    verbs: [get, list, watch]
+{{- if .Values.rbac.grantToAuthenticated }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kube-categories-viewer
+  labels:
+    {{- include "kube-categories.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kube-categories-viewer
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:authenticated
+{{- end }}

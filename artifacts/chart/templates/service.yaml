@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: kube-categories
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "kube-categories.labels" . | nindent 4 }}
+spec:
+  selector:
+    {{- include "kube-categories.selector" . | nindent 4 }}
+  ports:
+    - name: https
+      port: 443
+      targetPort: https

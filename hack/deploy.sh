@@ -1,0 +1,152 @@
+#!/usr/bin/env bash
+# Manages the server in the cluster of kubectl's current context.
+#
+#   deploy.sh install IMAGE    apply artifacts/manifests, then register the API
+#   deploy.sh uninstall        reverse that
+#   deploy.sh rotate           replace the certificate and its CA without downtime
+#
+# KUBECTL and TIMEOUT override the defaults. NAMESPACE tells rotate where a Helm release is.
+set -euo pipefail
+
+manifests=$(cd "$(dirname "$0")/.." && pwd)/artifacts/manifests
+namespace=kube-categories
+timeout=${TIMEOUT:-5m}
+apiservice=apiservice/v1alpha1.kube-categories.dev
+secret=kube-categories-tls
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+  echo "Error: $*" >&2
+  exit 1
+}
+
+kube() { "${KUBECTL:-kubectl}" "$@"; }
+apply() { kube apply --server-side --force-conflicts --field-manager=kube-categories -f "$1"; }
+encode() { openssl base64 -A; }
+decode() { openssl base64 -d -A; }
+
+trusted_cas() { kube get "$apiservice" --ignore-not-found -o 'jsonpath={.spec.caBundle}' | decode; }
+secret_ca() { kube -n "$namespace" get secret "$secret" -o 'jsonpath={.data.ca\.crt}' | decode; }
+wait_for_rollout() { kube -n "$namespace" rollout status deployment/kube-categories --timeout="$timeout"; }
+
+# Helm's objects have the same names as ours, and are Helm's to change or delete.
+refuse_helm_release() {
+  local manager
+  manager=$(kube get clusterrole kube-categories-server --ignore-not-found -o 'jsonpath={.metadata.labels.app\.kubernetes\.io/managed-by}')
+  [[ $manager != Helm ]] || fail "kube-categories is installed by Helm in this cluster; use helm."
+}
+
+# Writes ca.crt, tls.crt and tls.key to $work. The CA signs once, and its key is not kept.
+issue_certificate() {
+  cat >"$work/openssl.cnf" <<EOF
+[req]
+distinguished_name = empty
+[empty]
+[ca]
+basicConstraints = critical, CA:true
+keyUsage = critical, keyCertSign
+subjectKeyIdentifier = hash
+[server]
+basicConstraints = critical, CA:false
+keyUsage = critical, digitalSignature
+extendedKeyUsage = serverAuth
+authorityKeyIdentifier = keyid
+subjectAltName = DNS:kube-categories.$namespace.svc
+EOF
+  (
+    cd "$work"
+    openssl ecparam -name prime256v1 -genkey -noout -out ca.key &&
+      openssl ecparam -name prime256v1 -genkey -noout -out tls.key &&
+      openssl req -config openssl.cnf -x509 -new -sha256 -key ca.key -extensions ca -days 3650 \
+        -subj "/CN=kube-categories-ca-$(openssl rand -hex 4)" -out ca.crt &&
+      openssl req -config openssl.cnf -new -key tls.key -subj /CN=kube-categories -out tls.csr &&
+      openssl x509 -req -sha256 -in tls.csr -CA ca.crt -CAkey ca.key -CAcreateserial -days 3650 \
+        -extfile openssl.cnf -extensions server -out tls.crt
+  ) 2>"$work/openssl.log" || fail "openssl could not issue a certificate: $(<"$work/openssl.log")"
+}
+
+# Prints the bundle that the aggregator trusts, plus $1. Only adding to it means
+# that pods with an earlier certificate are not cut off.
+extended_bundle() {
+  local bundle
+  bundle=$(trusted_cas) || return
+  [[ $bundle == *"$1"* ]] || bundle=${bundle:+$bundle$'\n'}$1
+  echo "$bundle"
+}
+
+install() {
+  local image=${1:-} existing registered ca bundle
+  [[ $image =~ ^[A-Za-z0-9][][A-Za-z0-9._:/@-]*$ ]] ||
+    fail "IMAGE must name an image, as in: make deploy IMAGE=registry.example.com/kube-categories-apiserver:v0.1.0"
+  refuse_helm_release
+
+  apply "$manifests/namespace.yaml"
+  existing=$(kube -n "$namespace" get secret "$secret" --ignore-not-found -o name)
+  if [[ -z $existing ]]; then
+    issue_certificate
+    kube -n "$namespace" create secret generic "$secret" --type=kubernetes.io/tls \
+      --from-file="$work/ca.crt" --from-file="$work/tls.crt" --from-file="$work/tls.key"
+  fi
+  ca=$(secret_ca)
+  bundle=$(extended_bundle "$ca")
+  [[ -n $bundle ]] || fail "the Secret $namespace/$secret has no ca.crt to verify the server with."
+  {
+    cat "$manifests/apiservice.yaml"
+    echo "  caBundle: $(encode <<<"$bundle")"
+  } >"$work/apiservice.yaml"
+
+  # A running API must trust a new certificate before any pod serves it.
+  registered=$(kube get "$apiservice" --ignore-not-found -o name)
+  [[ -z $registered ]] || apply "$work/apiservice.yaml"
+
+  kube kustomize "$manifests" | sed "s|image: registry.invalid/.*|image: \"$image\"|" | apply -
+  wait_for_rollout || fail "the rollout did not finish; see: kubectl -n $namespace describe pods"
+
+  [[ -n $registered ]] || apply "$work/apiservice.yaml"
+  if ! kube wait --for=condition=Available "$apiservice" --timeout="$timeout"; then
+    kube get "$apiservice" -o 'jsonpath={.status.conditions[*].message}{"\n"}' >&2
+    # Left there, it would stop every namespace from being deleted.
+    [[ -n $registered ]] || kube delete "$apiservice"
+    fail "the main API server cannot reach kube-categories; see docs/operations.md."
+  fi
+}
+
+uninstall() {
+  refuse_helm_release
+  # First, because the namespace cannot finish deleting while the API is down.
+  kube delete "$apiservice" --ignore-not-found
+  kube delete -k "$manifests" --ignore-not-found --timeout="$timeout"
+}
+
+trust() { kube patch "$apiservice" --type=merge -p "{\"spec\":{\"caBundle\":\"$(encode <<<"$1")\"}}"; }
+
+# The patch goes through a file to keep the key out of the process list.
+store() {
+  echo "{\"data\":{\"ca.crt\":\"$(encode <<<"$1")\",\"tls.crt\":\"$(encode <"$work/tls.crt")\",\"tls.key\":\"$(encode <"$work/tls.key")\"}}" >"$work/patch.json"
+  kube -n "$namespace" patch secret "$secret" --type=merge --patch-file "$work/patch.json"
+}
+
+rotate() {
+  local issuer ca bundle
+  namespace=${NAMESPACE:-$namespace}
+  issuer=$(kube -n "$namespace" get secret "$secret" -o 'jsonpath={.metadata.annotations.cert-manager\.io/issuer-name}')
+  [[ -z $issuer ]] || fail "cert-manager renews this certificate."
+  issue_certificate
+  ca=$(<"$work/ca.crt")
+  bundle=$(extended_bundle "$ca")
+
+  trust "$bundle"
+  store "$bundle"
+  # Pods reload the certificate by themselves, but only a rollout tells when all have.
+  kube -n "$namespace" rollout restart deployment/kube-categories
+  wait_for_rollout
+  store "$ca"
+  trust "$ca"
+}
+
+case ${1:-} in
+install | uninstall | rotate) "$@" ;;
+*) fail "unknown command '${1:-}'; the top of $0 lists them." ;;
+esac
