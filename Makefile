@@ -1,0 +1,83 @@
+.DEFAULT_GOAL := help
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v buildah)
+IMAGE_FLAGS ?=
+COMPAT_VERSIONS ?= 1.25.3 1.29.4
+
+LDFLAGS := -s -w -X github.com/kube-categories/kube-categories/internal/version.release=$(VERSION)
+# Everything but the race tests builds with the settings of a release, to share one build cache.
+STATIC := CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-19s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: demo
+demo: ## Run against a throwaway control plane until Ctrl-C (ONCE=1 exits after the output)
+	@echo "==> Building the demo (minutes the first time)"
+	@$(STATIC) go build -o .cache/demo ./hack/demo
+	@exec .cache/demo $(if $(filter-out 0,$(ONCE)),-once)
+
+.PHONY: build
+build: ## Build the server and the plugin into bin/
+	$(STATIC) go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+.PHONY: test
+test: ## Run the unit and end-to-end tests, with the race detector
+	go test -race -count=1 -timeout=45m ./...
+
+.PHONY: test-compat
+test-compat: ## Run the discovery tests on older Kubernetes versions
+	for version in $(COMPAT_VERSIONS); do \
+		KUBEBUILDER_ASSETS= KUBERNETES_VERSION=$$version go test -race -count=1 -timeout=20m -run '^TestDiscovery' ./test/e2e || exit; \
+	done
+
+.PHONY: test-release
+test-release: ## Test the image, the archives, go install and the demo
+	go test -race -count=1 -timeout=45m -tags release -run '^TestRelease' ./test/e2e
+
+.PHONY: bench
+bench: ## Measure against client-go and kubectl with 2,262 CRDs (BENCH_FLAGS=-h for options)
+	$(STATIC) go run ./test/bench $(BENCH_FLAGS)
+
+.PHONY: lint
+lint: ## Run the compiler, go vet, golangci-lint, shellcheck and helm lint
+	$(STATIC) go build ./...
+	$(STATIC) go vet -tags release ./...
+	tool=$$(hack/tool.sh golangci-lint) && $(STATIC) "$$tool" run
+	tool=$$(hack/tool.sh shellcheck) && "$$tool" hack/*.sh .ci/run
+	tool=$$(hack/tool.sh helm) && "$$tool" lint --strict artifacts/chart --set image.repository=example
+
+.PHONY: generate
+generate: ## Regenerate the clients, the manifests and the plugin's built-in names
+	$(STATIC) hack/update-codegen.sh
+	hack/update-manifests.sh
+	$(STATIC) go run ./hack/builtin
+	go mod tidy
+	go -C hack/tools mod tidy
+
+.PHONY: verify
+verify: ## Check that the generated files are current
+	hack/verify-generated.sh
+
+.PHONY: image
+image: ## Build the server's image (IMAGE=name:tag) with docker, podman or buildah
+	@test -n '$(CONTAINER_TOOL)' || { echo 'Error: docker, podman or buildah is needed.' >&2; exit 1; }
+	$(CONTAINER_TOOL) build --build-arg VERSION='$(VERSION)' --tag '$(or $(IMAGE),kube-categories-apiserver:$(VERSION))' $(IMAGE_FLAGS) .
+
+.PHONY: dist
+dist: ## Build archives, checksums and a krew manifest into dist/
+	$(STATIC) hack/dist.sh '$(VERSION)' '$(LDFLAGS)'
+
+.PHONY: deploy
+deploy: ## Install into kubectl's current cluster (IMAGE=name:tag)
+	hack/deploy.sh install '$(IMAGE)'
+
+.PHONY: undeploy
+undeploy: ## Remove what deploy installed
+	hack/deploy.sh uninstall
+
+.PHONY: rotate-certificate
+rotate-certificate: ## Replace the serving certificate and its CA without downtime
+	hack/deploy.sh rotate
