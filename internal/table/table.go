@@ -12,11 +12,8 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// How many items of a list a cell shows.
-const (
-	shortList = 3
-	longList  = 20
-)
+// longList is the most items that a cell shows.
+const longList = 20
 
 // Layout says how objects of one kind become rows.
 type Layout[T runtime.Object] struct {
@@ -49,8 +46,8 @@ var Categories = Layout[*v1alpha1.CategoryMembership]{
 		member := func(m v1alpha1.Member) string { return m.Name }
 		return []any{
 			c.Name, int64(s.MemberCount), int64(s.ClusterScopedCount), s.Complete,
-			text.ListFunc(s.Members, shortList, member),
-			text.ListFunc(s.Shadows, shortList, func(s v1alpha1.Shadow) string { return s.Name }),
+			text.Brief(s.Members, member),
+			text.ListFunc(s.Shadows, longList, func(s v1alpha1.Shadow) string { return s.Name }),
 			text.ListFunc(s.Members, longList, member),
 		}
 	},

@@ -60,6 +60,17 @@ func ListFunc[T any](items []T, limit int, name func(T) string) string {
 	return list
 }
 
+// Brief is ListFunc for a narrow column: at most three items, and fewer if they are long.
+func Brief[T any](items []T, name func(T) string) string {
+	const maxWidth = 80
+	for limit := 3; limit > 1; limit-- {
+		if list := ListFunc(items, limit, name); len(list) <= maxWidth {
+			return list
+		}
+	}
+	return ListFunc(items, 1, name)
+}
+
 // Incomplete is the warning for an answer given while group-versions are unavailable.
 func Incomplete(unavailable []string) string {
 	return "the answer may be incomplete: discovery is unavailable for " + List(unavailable, 12)

@@ -1,0 +1,37 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package apiserver
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestBadFlagGetsOneClearMessage(t *testing.T) {
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	for args, want := range map[string]string{
+		"--no-such-flag":                           "unknown flag: --no-such-flag (see --help)",
+		"--poll-interval=soon":                     `invalid argument "soon" for "--poll-interval"`,
+		"--poll-interval=0":                        "--poll-interval must be positive",
+		"--max-watches=-1":                         "--max-watches must be positive",
+		"--shutdown-delay-duration=-1s":            "--shutdown-delay-duration must not be negative",
+		"--secure-port=0":                          "--secure-port 0 must be between 1 and 65535",
+		"--tls-cert-file=tls.crt":                  "must be given together",
+		"--kubeconfig=missing":                     "loading the kubeconfig: stat missing",
+		"--secure-port=8443":                       "outside a cluster, --kubeconfig is required",
+		"--authorization-always-allow-paths=/*":    "unknown flag",
+		"--authentication-skip-lookup":             "unknown flag",
+		"--authentication-tolerate-lookup-failure": "unknown flag",
+		"serve": `unknown command "serve"`,
+	} {
+		var out strings.Builder
+		cmd := NewCommand()
+		cmd.SetArgs([]string{args})
+		cmd.SetOut(&out)
+		cmd.SetErr(&out)
+		if err := cmd.ExecuteContext(t.Context()); err == nil || !strings.Contains(out.String(), want) || strings.Count(out.String(), "\n") != 1 {
+			t.Errorf("%s: got %q, want one line with %q", args, &out, want)
+		}
+	}
+}
