@@ -1,0 +1,107 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package plugin
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+)
+
+// These tests need no cluster. The others are in test/e2e.
+
+func run(t *testing.T, stdin, args string) (stdout, stderr string, code int) {
+	t.Helper()
+	streams, in, out, errOut := genericiooptions.NewTestIOStreams()
+	in.WriteString(stdin)
+	code = Run(t.Context(), strings.Fields("kubectl-category "+args), streams)
+	return out.String(), errOut.String(), code
+}
+
+func crd(kind, scope, categories string) string {
+	return fmt.Sprintf("--- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: x.io, scope: %s,"+
+		" names: {kind: %s, plural: %ss, categories: [%s]}, versions: [{name: v1, served: true}]}}\n", scope, kind, strings.ToLower(kind), categories)
+}
+
+func TestLintLocal(t *testing.T) {
+	hijack, guest := crd("Tako", "Namespaced", "secrets, po"), crd("Ika", "Cluster", "all")
+	for _, test := range []struct {
+		name, input, flags, want string
+		code                     int
+	}{
+		{"clean", crd("Tako", "Namespaced", "seafoods, takos"), "", "", exitOK},
+		{"built-in names", hijack, "", "shadow/po/pods shadow/secrets/secrets", exitFindings},
+		{"one another", crd("Tako", "Namespaced", "ika") + crd("Ika", "Namespaced", ""), "", "shadow/ika/ikas.x.io", exitFindings},
+		{"hidden by a built-in category", crd("All", "Namespaced", ""), "", "shadow/all/alls.x.io", exitFindings},
+		{"the last definition stands", hijack + crd("Tako", "Namespaced", ""), "", "", exitOK},
+		{"warnings", guest, "", "cluster-scoped/all/ikas.x.io third-party/all/ikas.x.io", exitOK},
+		{"strict", guest, "--warnings-as-errors --allow third-party", "cluster-scoped/all/ikas.x.io", exitFindings},
+		{"allow one", hijack, "--allow shadow/po/pods", "shadow/secrets/secrets", exitFindings},
+		{"allow both", hijack, "--allow shadow/po,secrets", "", exitOK},
+		{"broken", "a: [", "", "", exitError},
+	} {
+		stdout, stderr, code := run(t, test.input, "lint --local -f - -o name "+test.flags)
+		if got := strings.Join(strings.Fields(stdout), " "); got != test.want || code != test.code {
+			t.Errorf("%s: got %q and %d, want %q and %d; %s", test.name, got, code, test.want, test.code, stderr)
+		}
+	}
+}
+
+func TestLintJSON(t *testing.T) {
+	stdout, _, _ := run(t, "\n"+crd("Tako", "Namespaced", "secrets"), "lint --local -f - -o json")
+	got, err := json.Marshal(json.RawMessage(stdout))
+	const want = `{"complete":true,"findings":[{"name":"shadow/secrets/secrets","severity":"error","rule":"shadow","category":"secrets","resource":"secrets",` +
+		`"message":"kubectl reads \"secrets\" as the category; for the resource, write \"secrets.v1.\"","safeName":"secrets.v1.","source":"stdin:2"}]}`
+	if err != nil || string(got) != want {
+		t.Errorf("got  %s, %v\nwant %s", got, err, want)
+	}
+}
+
+func TestMessages(t *testing.T) {
+	for args, want := range map[string]string{
+		"show":                            "usage: kubectl category show CATEGORY",
+		"lst":                             "Did you mean this?\n  list",
+		"list -o xml":                     "must be one of wide, json, yaml, name",
+		"lint --local":                    "--local needs files",
+		"lint --local -f \x1b[2J":         `open \x1b[2J: no such file`,
+		"lint --local -f -":               "Warning: the input has no CustomResourceDefinition",
+		"lint --local -f - --allow stale": "Warning: --allow stale matches no finding",
+	} {
+		_, stderr, code := run(t, "", args)
+		if !strings.Contains(stderr, want) || (code == exitOK) != strings.HasPrefix(want, "Warning") {
+			t.Errorf("%q: got %q and %d, want %q", args, stderr, code, want)
+		}
+	}
+}
+
+func TestExpandFromCache(t *testing.T) {
+	fresh, expired := time.Now(), time.Now().Add(-7*time.Hour)
+	const old = `{"resources":[{"name":"olds","categories":["all"]}]}`
+	cache := fstest.MapFS{
+		"servergroups.json": {ModTime: fresh, Data: []byte(`{"groups":[
+			{"name":"a","versions":[{"groupVersion":"a/v1","version":"v1"}]},
+			{"name":"b","versions":[{"groupVersion":"b/v1","version":"v1"}]}]}`)},
+		"a/v1/serverresources.json": {ModTime: fresh, Data: []byte(old)},
+		"b/v1/serverresources.json": {ModTime: expired, Data: []byte(old)},
+	}
+	var live []v1alpha1.Member
+	for _, group := range []string{"a", "b", "c"} {
+		live = append(live, v1alpha1.Member{Name: "news." + group, Group: group, Version: "v1"})
+	}
+	if got, ok := expandFromCache(cache, "all", live); !ok || !got.Equal(sets.New("olds.a", "news.b")) {
+		t.Errorf("got %v, %t", got, ok)
+	}
+	cache["servergroups.json"].ModTime = expired
+	if _, ok := expandFromCache(cache, "all", live); ok {
+		t.Error("an expired cache was used")
+	}
+}
