@@ -69,12 +69,15 @@ func waitForCluster(ctx context.Context, o *options) error {
 // serveLiveness holds the server's port until stop is called.
 func serveLiveness(o *options) (stop func(), err error) {
 	serving := *o.serving.SecureServingOptions // ApplyTo keeps its listener in the options.
+	// No connection may outlive this server, or its client would never reach the real one.
+	serving.DisableHTTP2Serving = true
 	var info *genericapiserver.SecureServingInfo
 	if err := serving.ApplyTo(&info); err != nil {
 		return nil, err
 	}
 	stopCh := make(chan struct{})
 	_, listenerClosed, err := info.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Connection", "close")
 		if r.URL.Path != "/livez" && r.URL.Path != "/healthz" {
 			http.Error(w, "waiting for the main API server", http.StatusServiceUnavailable)
 		}

@@ -6,12 +6,14 @@ package harness
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/client-go/rest"
 )
@@ -30,6 +32,8 @@ type Server struct {
 	Port int
 	// Admin reaches the server directly, not through the aggregator.
 	Admin *http.Client
+
+	config *rest.Config
 }
 
 // Install applies the shipped namespace, ServiceAccount, RBAC and Service, and
@@ -121,7 +125,7 @@ func (c *Cluster) startServer(account *User, port int, caBundle []byte, flags []
 func (c *Cluster) AsServer(p *Process, port int, caBundle []byte) *Server {
 	config := rest.CopyConfig(c.Admin.Config)
 	config.CAData, config.ServerName = caBundle, ServiceHost
-	return &Server{Process: p, Port: port, Admin: must(rest.HTTPClientFor(config))}
+	return &Server{Process: p, Port: port, Admin: must(rest.HTTPClientFor(config)), config: config}
 }
 
 // URL returns the replica's own address for a path.
@@ -140,6 +144,15 @@ func (s *Server) waitFor(ctx context.Context, path string) error {
 		_, err := s.Get(ctx, path)
 		return err
 	})
+}
+
+// ServedExpiry returns when the certificate on a new connection expires.
+func (s *Server) ServedExpiry(ctx context.Context) (time.Time, error) {
+	conn, err := (&tls.Dialer{Config: must(rest.TLSConfigFor(s.config))}).DialContext(ctx, "tcp", address(s.Port))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return conn.(*tls.Conn).ConnectionState().PeerCertificates[0].NotAfter, conn.Close()
 }
 
 // Metric returns the sum of the series that begin with prefix.
