@@ -70,8 +70,3 @@ func Brief[T any](items []T, name func(T) string) string {
 	}
 	return ListFunc(items, 1, name)
 }
-
-// Incomplete is the warning for an answer given while group-versions are unavailable.
-func Incomplete(unavailable []string) string {
-	return "the answer may be incomplete: discovery is unavailable for " + List(unavailable, 12)
-}

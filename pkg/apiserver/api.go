@@ -34,8 +34,8 @@ func newAPI() (*api, error) {
 	return &api{scheme: scheme, codecs: serializer.NewCodecFactory(scheme)}, nil
 }
 
-func (a *api) install(server *genericapiserver.GenericAPIServer, catalog registry.Catalog, watches *registry.WatchLimit) error {
-	storage, err := registry.New(a.scheme, catalog, watches)
+func (a *api) install(server *genericapiserver.GenericAPIServer, catalog registry.Catalog) error {
+	storage, err := registry.New(a.scheme, catalog)
 	if err != nil {
 		return err
 	}

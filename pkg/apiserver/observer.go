@@ -6,7 +6,6 @@ package apiserver
 import (
 	"math"
 	"runtime"
-	"slices"
 
 	"k8s.io/apiserver/pkg/server/dynamiccertificates"
 	certutil "k8s.io/client-go/util/cert"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/version"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
-	"github.com/kube-categories/kube-categories/pkg/registry"
 )
 
 const metricPrefix = "kube_categories_"
@@ -36,12 +34,12 @@ type observer struct {
 	lastSuccess, unavailable, categories *metrics.Gauge
 
 	// The log gets changes of state only, not a line a second.
-	failing         bool
-	lastUnavailable []string
+	failing bool
+	warning string
 }
 
 // newObserver registers the metrics, so a process may call it once.
-func newObserver(watches *registry.WatchLimit, certificate dynamiccertificates.CertKeyContentProvider) *observer {
+func newObserver(watches watchSlots, certificate dynamiccertificates.CertKeyContentProvider) *observer {
 	gauge := func(name, help string) *metrics.Gauge {
 		return metrics.NewGauge(&metrics.GaugeOpts{Name: metricPrefix + name, Help: help})
 	}
@@ -74,7 +72,7 @@ func newObserver(watches *registry.WatchLimit, certificate dynamiccertificates.C
 		legacyregistry.Registerer().MustRegister(metrics.NewGaugeFunc(
 			&metrics.GaugeOpts{Name: metricPrefix + name, Help: help, StabilityLevel: metrics.ALPHA}, value))
 	}
-	gaugeFunc("open_watches", "Watches open on this replica.", func() float64 { return float64(watches.Open()) })
+	gaugeFunc("open_watches", "Watches open on this replica.", func() float64 { return float64(len(watches)) })
 	gaugeFunc("serving_certificate_expiration_timestamp_seconds", "Unix time at which the serving certificate expires.",
 		func() float64 { return expiry(certificate) })
 	return o
@@ -109,9 +107,9 @@ func (o *observer) observe(reading catalog.Reading) {
 		result = resultChanged
 		klog.V(2).InfoS("Discovery changed", "categories", snapshot.Categories.Len(), "resources", snapshot.Resources.Len())
 	}
-	if !slices.Equal(snapshot.Unavailable, o.lastUnavailable) {
-		o.lastUnavailable = snapshot.Unavailable
-		klog.InfoS("The unavailable group-versions changed", "unavailable", snapshot.Unavailable)
+	if snapshot.Warning != o.warning {
+		o.warning = snapshot.Warning
+		klog.InfoS("Completeness changed", "complete", o.warning == "", "warning", o.warning)
 	}
 	o.readings.WithLabelValues(result).Inc()
 	o.lastSuccess.SetToCurrentTime()

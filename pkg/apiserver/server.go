@@ -21,12 +21,16 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 	"github.com/kube-categories/kube-categories/pkg/generated/openapi"
-	"github.com/kube-categories/kube-categories/pkg/registry"
 )
 
-// drainTimeout bounds the wait for watches and connections at shutdown. A
-// client that does not read would otherwise hold up the exit for a minute.
-const drainTimeout = 2 * time.Second
+// Both count from the end of the shutdown delay. Without them, a client that
+// does not read would hold up the exit for a minute or more.
+const (
+	// drainTimeout bounds the wait for watches and connections.
+	drainTimeout = 2 * time.Second
+	// exitTimeout bounds the wait for other requests.
+	exitTimeout = 5 * time.Second
+)
 
 func run(ctx context.Context, o *options) error {
 	klog.InfoS("Starting", "version", version.Get())
@@ -51,11 +55,11 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	config, err := o.serverConfig(ctx, api)
+	watches := make(watchSlots, o.maxWatches)
+	config, err := o.serverConfig(ctx, api, watches)
 	if err != nil {
 		return err
 	}
-	watches := registry.NewWatchLimit(o.maxWatches)
 	o.refresher.OnReading = newObserver(watches, config.SecureServing.Cert).observe
 	refresher := catalog.NewRefresher(reader, o.refresher)
 	config.AddReadyzChecks(discoveryRead(refresher), frontProxyKnown(&config.Authentication))
@@ -65,7 +69,7 @@ func run(ctx context.Context, o *options) error {
 		return err
 	}
 	server.ShutdownTimeout = drainTimeout
-	if err := api.install(server, refresher, watches); err != nil {
+	if err := api.install(server, refresher); err != nil {
 		return err
 	}
 
@@ -73,18 +77,41 @@ func run(ctx context.Context, o *options) error {
 	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReading()
 	go refresher.Run(reading)
-	return server.PrepareRun().RunWithContext(ctx)
+	return serve(ctx, server)
 }
 
-func (o *options) serverConfig(ctx context.Context, api *api) (*genericapiserver.Config, error) {
+// serve runs the server until ctx is done and it has drained, or has had time to.
+func serve(ctx context.Context, server *genericapiserver.GenericAPIServer) error {
+	done := make(chan error, 1)
+	go func() { done <- server.PrepareRun().RunWithContext(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(server.ShutdownDelayDuration + exitTimeout):
+		klog.InfoS("Exiting with requests still in flight")
+		return nil
+	}
+}
+
+func (o *options) serverConfig(ctx context.Context, api *api, watches watchSlots) (*genericapiserver.Config, error) {
 	config := genericapiserver.NewConfig(api.codecs)
 	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
 	config.EnableProfiling = o.profiling
 	config.MaxRequestsInFlight = o.maxRequestsInFlight
 	config.ShutdownDelayDuration = o.shutdownDelay
 	config.ShutdownWatchTerminationGracePeriod = drainTimeout
+	config.LongRunningFunc = exemptProbes(config.LongRunningFunc)
 	config.BuildHandlerChainFunc = func(handler http.Handler, c *genericapiserver.Config) http.Handler {
-		return shedConnections(ctx, genericapiserver.DefaultBuildHandlerChain(handler, c))
+		handler = withWatchLimit(handler, watches, c.Serializer)
+		handler = genericapiserver.DefaultBuildHandlerChain(handler, c)
+		// The extra time lets a request that times out be told so.
+		handler = withWriteDeadline(handler, c.RequestTimeout+5*time.Second)
+		return withConnectionShedding(ctx, handler)
 	}
 
 	namer := openapinamer.NewDefinitionNamer(api.scheme)
@@ -103,18 +130,6 @@ func (o *options) serverConfig(ctx context.Context, api *api) (*genericapiserver
 		return nil, fmt.Errorf("setting up authorization: %w", err)
 	}
 	return config, nil
-}
-
-// shedConnections asks clients to reconnect once shutdown has begun. The
-// aggregator would otherwise keep its connection to this replica until the
-// end, and a request sent at that moment would fail.
-func shedConnections(ctx context.Context, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if ctx.Err() != nil {
-			w.Header().Set("Connection", "close")
-		}
-		next.ServeHTTP(w, r)
-	})
 }
 
 // discoveryRead passes from the first good reading on. Failing again later

@@ -25,8 +25,10 @@ type resource struct {
 	// versions are in kubectl's order of preference.
 	versions   []served
 	categories []string
-	shadowedBy []string
-	object     *v1alpha1.ResourceMembership
+	// liveCategories are those that an available version names.
+	liveCategories []string
+	shadowedBy     []string
+	object         *v1alpha1.ResourceMembership
 }
 
 // category is a category while a snapshot is built.
@@ -59,11 +61,14 @@ func mergeVersions(groupVersions []discovery.GroupVersion) []*resource {
 				}
 				r.versions = append(r.versions, version)
 				r.categories = append(r.categories, version.Categories...)
+				if !unavailable {
+					r.liveCategories = append(r.liveCategories, version.Categories...)
+				}
 			}
 		}
 	}
 	for _, r := range resources {
-		r.categories = sortedSet(r.categories)
+		r.categories, r.liveCategories = sortedSet(r.categories), sortedSet(r.liveCategories)
 	}
 	slices.SortFunc(resources, func(a, b *resource) int {
 		return cmp.Or(cmp.Compare(a.id.Group, b.id.Group), cmp.Compare(a.id.Resource, b.id.Resource))
@@ -88,10 +93,6 @@ func groupByCategory(resources []*resource) map[string]*category {
 
 // staleIn reports whether only unavailable versions put r in the category.
 func (r *resource) staleIn(category string) bool {
-	if !r.versions[len(r.versions)-1].in.Unavailable {
-		return false
-	}
-	return !slices.ContainsFunc(r.versions, func(v served) bool {
-		return !v.in.Unavailable && slices.Contains(v.Categories, category)
-	})
+	_, live := slices.BinarySearch(r.liveCategories, category)
+	return !live
 }

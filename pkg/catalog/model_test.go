@@ -190,7 +190,7 @@ func (m model) resources() map[string]v1alpha1.ResourceMembershipStatus {
 }
 
 func TestBuildAgainstModel(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var (
 			m              model

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
@@ -22,6 +23,8 @@ type Snapshot struct {
 	Resources  *Set[*v1alpha1.ResourceMembership]
 	// Unavailable names, sorted, the group-versions that make it incomplete.
 	Unavailable []string
+	// Warning says in one printable line why it is incomplete, if it is.
+	Warning string
 
 	// known holds the unavailable group-versions with their last known resources.
 	known []discovery.GroupVersion
@@ -34,7 +37,8 @@ func Build(doc *discovery.Document, previous *Snapshot, now time.Time) *Snapshot
 	if previous == nil {
 		previous = &Snapshot{Categories: &Set[*v1alpha1.CategoryMembership]{}, Resources: &Set[*v1alpha1.ResourceMembership]{}}
 	}
-	s := &Snapshot{known: withLastKnown(doc.GroupVersions, previous.known)}
+	oversized := oversizedGroups(doc.GroupVersions)
+	s := &Snapshot{known: withLastKnown(doc.GroupVersions, previous.known, oversized)}
 	for _, gv := range s.known {
 		// Our own group is unavailable until we serve, and is in no category.
 		if gv.Unavailable && gv.Group != v1alpha1.GroupName {
@@ -42,6 +46,7 @@ func Build(doc *discovery.Document, previous *Snapshot, now time.Time) *Snapshot
 		}
 	}
 	s.Unavailable = sortedSet(s.Unavailable)
+	s.Warning = warning(s.Unavailable, oversized)
 
 	resources := mergeVersions(s.known)
 	categories := groupByCategory(resources)
@@ -62,19 +67,31 @@ func Build(doc *discovery.Document, previous *Snapshot, now time.Time) *Snapshot
 }
 
 // withLastKnown gives each unavailable group-version the resources that it had
-// before, because an outage is not a removal.
-func withLastKnown(current, previous []discovery.GroupVersion) []discovery.GroupVersion {
+// before, because an outage is not a removal. Oversized groups count as unavailable.
+func withLastKnown(current, previous []discovery.GroupVersion, oversized []string) []discovery.GroupVersion {
 	lastKnown := make(map[schema.GroupVersion][]discovery.Resource, len(previous))
 	for _, gv := range previous {
 		lastKnown[gv.ID()] = gv.Resources
 	}
 	known := slices.Clone(current)
 	for i, gv := range known {
-		if gv.Unavailable {
-			known[i].Resources = lastKnown[gv.ID()]
+		if gv.Unavailable || slices.Contains(oversized, gv.Group) {
+			known[i].Unavailable, known[i].Resources = true, lastKnown[gv.ID()]
 		}
 	}
 	return known
+}
+
+func warning(unavailable, oversized []string) string {
+	if len(unavailable) == 0 {
+		return ""
+	}
+	// The lists are cut to fit the 4 KiB that a server allows its warnings.
+	w := "the answer may be incomplete: discovery is unavailable for " + text.List(unavailable, 10)
+	if len(oversized) > 0 {
+		w += "; past the limits on one group's categories: " + text.List(oversized, 3)
+	}
+	return w
 }
 
 // sortedSet sorts s in place and drops duplicates and the empty string. It

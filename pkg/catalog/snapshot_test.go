@@ -157,6 +157,36 @@ func TestOwnGroupDoesNotMakeItIncomplete(t *testing.T) {
 	}
 }
 
+func TestOversizedGroupCountsAsUnavailable(t *testing.T) {
+	numbered := func(format string, n int) (categories []string) {
+		for i := range n {
+			categories = append(categories, fmt.Sprintf(format, i))
+		}
+		return categories
+	}
+	huge := discovery.Resource{Plural: "xs", Kind: strings.Repeat("K", 200_000)}
+	before := Build(document(groupVersion("", "v1", kind("Pod", "all")), groupVersion("g", "v1", kind("X", "all"))), nil, now)
+	for name, test := range map[string]struct {
+		v1, v2    discovery.Resource
+		oversized bool
+	}{
+		"many categories":              {kind("X", numbered("c%d", 3000)...), kind("X"), false},
+		"odd ones, at the limit":       {kind("X", numbered("x.%d", maxOddCategories)...), kind("X"), false},
+		"odd ones, past the limit":     {kind("X", numbered("x.%d", maxOddCategories+1)...), kind("X"), true},
+		"a huge entry":                 {kind("X", "all"), huge, false},
+		"a huge entry, often repeated": {kind("X", numbered("c%d", 3000)...), huge, true},
+	} {
+		s := Build(document(groupVersion("", "v1", kind("Pod", "all")), groupVersion("g", "v2", test.v2), groupVersion("g", "v1", test.v1)), before, now)
+		want := ""
+		if test.oversized {
+			want = "the answer may be incomplete: discovery is unavailable for g/v1,g/v2; past the limits on one group's categories: g"
+		}
+		if stale := s.Resources.Get("xs.g").Status.Stale; s.Warning != want || stale != test.oversized || test.oversized && s.Categories.Len() != 1 {
+			t.Errorf("%s: got %d categories, stale %t, warning %q", name, s.Categories.Len(), stale, s.Warning)
+		}
+	}
+}
+
 func TestVersionsIncreaseWhateverTheClockDoes(t *testing.T) {
 	var (
 		s    *Snapshot

@@ -64,7 +64,7 @@ func (r *resource) match(word string) match {
 // findShadows records which categories hide which resources. kubectl expands
 // categories before it looks at resources, so a category wins any shared name.
 func findShadows(resources []*resource, categories map[string]*category) {
-	// Indexed by all that a match depends on first, to stay linear in the input.
+	// A category can only match a resource that has its first part as a name.
 	byStem := make(map[string][]string, len(categories))
 	for name := range categories {
 		stem, _, _ := strings.Cut(name, ".")
@@ -72,11 +72,16 @@ func findShadows(resources []*resource, categories map[string]*category) {
 		byStem[stem] = append(byStem[stem], name)
 	}
 	for _, r := range resources {
-		var suspects []string
+		var stems, suspects []string
 		for _, v := range r.versions {
 			for _, name := range append([]string{v.Plural, v.Singular, v.Kind}, v.ShortNames...) {
-				suspects = append(suspects, byStem[strings.ToLower(name)]...)
+				if stem := strings.ToLower(name); byStem[stem] != nil {
+					stems = append(stems, stem)
+				}
 			}
+		}
+		for _, stem := range sortedSet(stems) {
+			suspects = append(suspects, byStem[stem]...)
 		}
 		for _, name := range sortedSet(suspects) {
 			c := categories[name]

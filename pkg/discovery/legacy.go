@@ -4,11 +4,13 @@
 package discovery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clientdiscovery "k8s.io/client-go/discovery"
@@ -17,15 +19,14 @@ import (
 // readLegacy reads a cluster without aggregated discovery, at the cost of one
 // request for each group-version.
 func readLegacy(ctx context.Context, client *clientdiscovery.DiscoveryClient) (*Document, error) {
-	groups, lists, err := clientdiscovery.ServerGroupsAndResourcesWithContext(ctx, labellingClient{client})
+	groups, lists, err := clientdiscovery.ServerGroupsAndResourcesWithContext(ctx, guardedClient{client})
 	failures, partial := clientdiscovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !partial {
 		return nil, err
 	}
 	for gv, err := range failures {
-		// Only an answer says something about the group-version. Getting none
-		// is a fault between us and the main server.
-		if _, unanswered := errors.AsType[*url.Error](err); unanswered || ctx.Err() != nil || errors.Is(err, errTooLarge) {
+		// A broken connection says nothing about the group-version.
+		if _, broken := errors.AsType[*url.Error](err); broken || ctx.Err() != nil || errors.Is(err, errTooLarge) {
 			return nil, fmt.Errorf("reading %s: %w", gv, err)
 		}
 	}
@@ -71,18 +72,24 @@ func preferredFirst(group *metav1.APIGroup) []metav1.GroupVersionForDiscovery {
 	return slices.Concat(group.Versions[i:i+1], group.Versions[:i], group.Versions[i+1:])
 }
 
-// labellingClient labels each resource list with the group-version that was
-// asked for. An extension server writes that field itself, and could otherwise
-// speak for another group.
-type labellingClient struct {
+// groupVersionTimeout lets two fetches fit in one reading. The main server itself
+// gives an extension server 5 s, but a busy one can ask for retries far beyond that.
+const groupVersionTimeout = 6 * time.Second
+
+// guardedClient keeps one extension server from spoiling the whole reading.
+type guardedClient struct {
 	*clientdiscovery.DiscoveryClient
 }
 
-func (c labellingClient) ServerResourcesForGroupVersionWithContext(ctx context.Context, groupVersion string) (*metav1.APIResourceList, error) {
+func (c guardedClient) ServerResourcesForGroupVersionWithContext(ctx context.Context, groupVersion string) (*metav1.APIResourceList, error) {
+	ctx, cancel := context.WithTimeout(ctx, groupVersionTimeout)
+	defer cancel()
 	list, err := c.DiscoveryClient.ServerResourcesForGroupVersionWithContext(ctx, groupVersion)
 	if err != nil {
-		return nil, err
+		// Unlike the transport's own error, this one counts as an outage of the group-version.
+		return nil, cmp.Or(ctx.Err(), err)
 	}
+	// The extension server writes this field, and could speak for another group.
 	list.GroupVersion = groupVersion
 	return list, nil
 }

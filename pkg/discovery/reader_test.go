@@ -219,6 +219,13 @@ func TestLegacy(t *testing.T) {
 		t.Error("want one unconditional document for two equal readings")
 	}
 
+	s.set("/apis/g/v2", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "3600")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	wantDocument(t, r, want)
+
+	s.set("/apis/g/v2", status(http.StatusServiceUnavailable))
 	s.set("/apis/g/v1", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "100000000") })
 	wantError(t, r, "limit of 64 MiB")
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -54,8 +53,8 @@ func (p *plugin) snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 }
 
 func (p *plugin) noteCompleteness(snapshot *catalog.Snapshot) {
-	if p.incomplete = len(snapshot.Unavailable) > 0; p.incomplete {
-		p.warnf("%s", text.Incomplete(snapshot.Unavailable))
+	if p.incomplete = snapshot.Warning != ""; p.incomplete {
+		p.warnf("%s", snapshot.Warning)
 	}
 }
 

@@ -88,7 +88,7 @@ func (p *plugin) watch(ctx context.Context, args []string) error {
 			return fmt.Errorf("cannot read discovery: %w", state.Outage)
 		}
 		current := state.History[0]
-		if !slices.Equal(current.Unavailable, seen.Unavailable) {
+		if current.Warning != seen.Warning {
 			p.noteCompleteness(current)
 		}
 		for _, change := range current.Categories.Since(seen.Categories, selected) {

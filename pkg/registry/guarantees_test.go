@@ -93,7 +93,8 @@ func simulate[T catalog.Object](t *testing.T, seed uint64, k kind[T], seen map[s
 		}
 		// One attempt may end in a 410. The next must not.
 		last := startReplica(t.Context(), k, c)
-		if !sim.connect(last, func() {}, false) && !sim.connect(last, func() {}, false) {
+		sim.connect(last, func() {}, false)
+		if !sim.connect(last, func() {}, false) {
 			t.Fatal("the client never reached the current state")
 		}
 	})

@@ -36,7 +36,7 @@ type kind[T catalog.Object] struct {
 
 // New returns the storage of each resource by its plural, and registers the
 // field selectors in scheme, which must know the types already.
-func New(scheme *runtime.Scheme, c Catalog, watches *WatchLimit) (map[string]rest.Storage, error) {
+func New(scheme *runtime.Scheme, c Catalog) (map[string]rest.Storage, error) {
 	if err := categories.addFieldSelectors(scheme); err != nil {
 		return nil, err
 	}
@@ -44,13 +44,13 @@ func New(scheme *runtime.Scheme, c Catalog, watches *WatchLimit) (map[string]res
 		return nil, err
 	}
 	return map[string]rest.Storage{
-		categories.plural: categories.newStorage(c, watches),
-		resources.plural:  resources.newStorage(c, watches),
+		categories.plural: categories.newStorage(c),
+		resources.plural:  resources.newStorage(c),
 	}, nil
 }
 
-func (k kind[T]) newStorage(c Catalog, watches *WatchLimit) *storage[T] {
-	return &storage[T]{kind: k, catalog: c, watches: watches}
+func (k kind[T]) newStorage(c Catalog) *storage[T] {
+	return &storage[T]{kind: k, catalog: c}
 }
 
 func (k kind[T]) addFieldSelectors(scheme *runtime.Scheme) error {

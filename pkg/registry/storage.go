@@ -33,7 +33,6 @@ type Catalog interface {
 type storage[T catalog.Object] struct {
 	kind    kind[T]
 	catalog Catalog
-	watches *WatchLimit
 	events  eventCache[T]
 }
 
@@ -81,7 +80,7 @@ func (s *storage[T]) List(ctx context.Context, options *internalversion.ListOpti
 	}
 	set := s.kind.set(snapshot)
 	if options.ResourceVersionMatch == metav1.ResourceVersionMatchExact {
-		if set = s.recall(func(set *catalog.Set[T]) bool { return set.Matches(version) }); set == nil {
+		if set = s.recall(version, ""); set == nil {
 			return nil, expired(version)
 		}
 	} else {
@@ -138,20 +137,26 @@ func (s *storage[T]) snapshot(ctx context.Context, lastWillDo bool) (*catalog.Sn
 			return nil, unavailable(err)
 		}
 	}
-	if len(snapshot.Unavailable) > 0 {
-		warning.AddWarning(ctx, "", text.Incomplete(snapshot.Unavailable))
+	if snapshot.Warning != "" {
+		warning.AddWarning(ctx, "", snapshot.Warning)
 	}
 	return snapshot, nil
 }
 
-// recall returns the newest set in the history that matches, or nil.
-func (s *storage[T]) recall(matches func(*catalog.Set[T]) bool) *catalog.Set[T] {
+// recall returns a set from the history with the content that version stands
+// for, or nil. If a name is given, the version may be that object's.
+func (s *storage[T]) recall(version catalog.Version, name string) *catalog.Set[T] {
+	var found *catalog.Set[T]
 	for _, snapshot := range s.catalog.State().History {
-		if set := s.kind.set(snapshot); matches(set) {
+		switch set := s.kind.set(snapshot); {
+		case set.Version() == version:
+			// A version of our own is safe even if digests collide.
 			return set
+		case found == nil && (set.Matches(version) || set.ObjectMatches(name, version)):
+			found = set
 		}
 	}
-	return nil
+	return found
 }
 
 func parseListOptions(options *internalversion.ListOptions) (catalog.Version, error) {

@@ -61,9 +61,6 @@ func TestOnlyVersionZeroMayBeOld(t *testing.T) {
 				t.Errorf("version %q: get %v, list %v, watch %v", version, getErr, listErr, watchErr)
 			}
 		}
-		if open := s.watches.Open(); open != 0 {
-			t.Errorf("failed watches hold %d slots", open)
-		}
 	})
 }
 
@@ -173,26 +170,10 @@ func TestSlowWatcherSkipsStatesAndDelaysNobody(t *testing.T) {
 	})
 }
 
-func TestWatchLimit(t *testing.T) {
-	withStorage(t, func(t *testing.T, _ *cluster, s *categoryStorage) {
-		var w watch.Interface
-		for range testWatchLimit {
-			w = mustWatch(t.Context(), t, s, internalversion.ListOptions{})
-		}
-		if _, err := s.Watch(t.Context(), &internalversion.ListOptions{}); !apierrors.IsTooManyRequests(err) {
-			t.Errorf("got %v, want 429", err)
-		}
-		w.Stop()
-		w.Stop()
-		synctest.Wait()
-		wantEvents(t, mustWatch(t.Context(), t, s, internalversion.ListOptions{}), "ADDED a")
-	})
-}
-
 func TestChangeIsEncodedOncePerFormat(t *testing.T) {
 	withStorage(t, func(t *testing.T, c *cluster, s *categoryStorage) {
 		var watches []watch.Interface
-		for range testWatchLimit {
+		for range 3 {
 			watches = append(watches, mustWatch(t.Context(), t, s, internalversion.ListOptions{SendInitialEvents: new(false)}))
 		}
 		c.serve("a", "b")

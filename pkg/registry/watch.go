@@ -54,12 +54,8 @@ func (s *storage[T]) Watch(ctx context.Context, options *internalversion.ListOpt
 	if err != nil {
 		return nil, err
 	}
-	if err := s.watches.acquire(); err != nil {
-		return nil, err
-	}
 	snapshot, err := s.snapshot(ctx, false)
 	if err != nil {
-		s.watches.release()
 		return nil, err
 	}
 
@@ -74,13 +70,12 @@ func (s *storage[T]) Watch(ctx context.Context, options *internalversion.ListOpt
 	}
 	initial := ptr.Deref(options.SendInitialEvents, version == 0)
 	if !initial && version != 0 {
-		w.sent = s.resumePoint(version, options)
+		w.sent = s.recall(version, selectedName(options))
 	}
 	release := s.catalog.Watch()
 	go func() {
 		defer utilruntime.HandleCrashWithContext(ctx)
 		defer close(w.result)
-		defer s.watches.release()
 		defer release()
 		defer stop()
 		if w.sent == nil {
@@ -97,15 +92,12 @@ func (s *storage[T]) Watch(ctx context.Context, options *internalversion.ListOpt
 	return w, nil
 }
 
-// resumePoint returns a set that agrees with what a client at version has seen, or nil.
-func (s *storage[T]) resumePoint(version catalog.Version, options *internalversion.ListOptions) *catalog.Set[T] {
-	var name string
+// selectedName returns the one name that the options select, or "".
+func selectedName(options *internalversion.ListOptions) (name string) {
 	if options.FieldSelector != nil {
 		name, _ = options.FieldSelector.RequiresExactMatch(metav1.ObjectNameField)
 	}
-	return s.recall(func(set *catalog.Set[T]) bool {
-		return set.Matches(version) || set.ObjectMatches(name, version)
-	})
+	return name
 }
 
 func (w *watcher[T]) sendInitial(ctx context.Context, watchList bool) {
