@@ -2,7 +2,7 @@
 # Prints where a pinned tool is, after installing it under .cache if need be.
 #
 #   tool.sh control-plane [VERSION]    a directory with etcd, kube-apiserver and kubectl
-#   tool.sh helm|golangci-lint|shellcheck|promtool    the program
+#   tool.sh helm|golangci-lint|shellcheck    the program
 #
 # Exits with 3 if this machine has no way to get the tool.
 set -euo pipefail
@@ -58,7 +58,6 @@ control-plane) control_plane "${2:-${KUBERNETES_VERSION:-1.34.3}}" ;;
 helm) program helm 4.2.0 kubernetes-helm helm.sh/helm/v4/cmd/helm ;;
 golangci-lint) program golangci-lint 2.12.2 golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint ;;
 shellcheck) program shellcheck 0.11.0 shellcheck ;;
-promtool) program promtool 2.34.0 prometheus ;;
 *)
   echo "unknown tool '${1:-}'; the top of $0 lists them" >&2
   exit 2

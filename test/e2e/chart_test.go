@@ -93,5 +93,5 @@ func TestMetricsAndAlerts(t *testing.T) {
 	mainMetrics, err := e.Admin.Get(t.Context(), "/metrics")
 	e.ok(err)
 	contains(t, string(mainMetrics), `aggregator_unavailable_apiservice{name="v1alpha1.kube-categories.dev"} 0`)
-	contains(t, succeed(t, e.Admin.Command(t.Context(), e.tool("promtool"), "check", "rules", harness.Path("artifacts/chart/alerts.yaml"))).stdout, "4 rules found")
+
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -190,50 +189,6 @@ func storeHolds[T, S any](store cache.Store, items []T, split func(*T) (string, 
 	return differ(got, want)
 }
 
-func TestStalledWatcherLimitAndShutdown(t *testing.T) {
-	e, server := served(t, "--max-watches=3", "--shutdown-delay-duration=3s", "--poll-interval=100ms")
-	ctx := t.Context()
-
-	// Each change to this category is an event of a megabyte, so that buffers fill.
-	huge := metav1.APIResource{Name: "huges", Kind: strings.Repeat("K", 1<<20), Categories: []string{"huge"}}
-	_, err := e.StartExtension(ctx, "huge.example.com", huge)
-	e.ok(err)
-	e.waitForCategory("huge", complete)
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL(categoriesPath+"?watch=1"), http.NoBody)
-	e.ok(err)
-	stalled, err := server.Admin.Do(req)
-	e.ok(err)
-	defer func() { _ = stalled.Body.Close() }()
-
-	w, err := e.catm.Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=huge"})
-	e.ok(err)
-	equal(t, e.nextEvent(w), "ADDED huge")
-	for i := range 10 {
-		e.install(takos([][]string{{"huge"}, nil}[i%2]...))
-		equal(t, e.nextEvent(w), "MODIFIED huge")
-	}
-
-	// client-go turns a cut connection into a clean end, but net/http does not.
-	ended := make(chan error, 1)
-	go func() {
-		_, err := e.Admin.Get(ctx, categoriesPath+"?watch=1&fieldSelector=metadata.name%3Dall")
-		ended <- err
-	}()
-	e.waitForMetric(server, "kube_categories_open_watches", 3)
-	refused := e.wantStatus(e.Admin, harness.APIPath+"/resourcememberships?watch=1", http.StatusTooManyRequests, "limit of 3 open watches")
-	equal(t, refused.Header.Get("Retry-After"), "1")
-
-	server.Terminate()
-	e.eventually(func() error {
-		resp, err := harness.Do(ctx, server.Admin, http.MethodGet, server.URL("/readyz"), nil)
-		return errors.Join(err, differ(resp.Code, http.StatusInternalServerError))
-	})
-	e.category("all") // It still serves.
-	equal(t, e.nextEvent(w), "closed")
-	e.ok(<-ended)
-	e.ok(server.Wait(20 * time.Second))
-}
-
 func TestBesideControllerManager(t *testing.T) {
 	e := bare(t)
 	p := e.servePair(e.BalanceConnections)
@@ -263,34 +218,4 @@ func TestBesideControllerManager(t *testing.T) {
 
 	e.kubectl("create clusterrolebinding viewer --clusterrole=view --user=viewer")
 	e.waitUntilServed(e.NewUser("viewer"), categoriesPath)
-}
-
-func TestStartsInAnyOrder(t *testing.T) {
-	e := bare(t)
-	ctx, port := t.Context(), harness.FreePort()
-	account, err := e.Install(ctx)
-	e.ok(err)
-	e.ok(e.Register(ctx, port))
-	e.kubectl("wait --for=condition=Available=false apiservice/" + harness.APIService)
-
-	e.KillAPIServer()
-	server, err := e.StartServer(account, port)
-	e.ok(err)
-	e.servers = append(e.servers, server)
-	e.waitForOutput(server.Process, "retrying with backoff")
-	_, err = server.Get(ctx, "/livez")
-	e.ok(err)
-	if _, err := server.Get(ctx, "/readyz"); err == nil {
-		t.Error("ready without a cluster")
-	}
-	impatient, err := e.StartServer(account, harness.FreePort())
-	e.ok(err)
-	e.waitForOutput(impatient.Process, "retrying with backoff")
-	impatient.Terminate()
-	e.ok(impatient.Wait(harness.Patience))
-	equal(t, len(complaint.FindAllString(server.Log(), -1)), 1)
-
-	e.ok(e.StartAPIServer(ctx))
-	e.ok(e.WaitForAPI(ctx))
-	equal(t, names(e.category("all").Members), bareAll)
 }

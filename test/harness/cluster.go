@@ -10,12 +10,15 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
+	"syscall"
+	"time"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 )
@@ -107,6 +110,23 @@ func (c *Cluster) StartAPIServer(ctx context.Context) (err error) {
 
 // KillAPIServer ends kube-apiserver without warning.
 func (c *Cluster) KillAPIServer() { c.apiServer.Kill() }
+
+// FreezeAPIServer makes kube-apiserver hang until thaw is called.
+func (c *Cluster) FreezeAPIServer(ctx context.Context) (thaw func(), err error) {
+	process := c.apiServer.cmd.Process
+	if err := process.Signal(syscall.SIGSTOP); err != nil {
+		return nil, err
+	}
+	// The signal takes a moment to stop every thread.
+	return func() { _ = process.Signal(syscall.SIGCONT) }, Eventually(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		if _, err := c.Admin.Get(ctx, "/version"); err == nil {
+			return errors.New("kube-apiserver still answers")
+		}
+		return nil
+	})
+}
 
 // StartControllerManager runs the named controllers of kube-controller-manager.
 func (c *Cluster) StartControllerManager(controllers string) (*Process, error) {

@@ -140,8 +140,9 @@ func (s *Server) Get(ctx context.Context, path string) ([]byte, error) {
 func (s *Server) WaitReady(ctx context.Context) error { return s.waitFor(ctx, "/readyz") }
 
 func (s *Server) waitFor(ctx context.Context, path string) error {
+	anonymous := must(rest.HTTPClientFor(rest.AnonymousClientConfig(s.config))) // As the kubelet is.
 	return s.waitUntil(ctx, func() error {
-		_, err := s.Get(ctx, path)
+		_, err := getOK(ctx, anonymous, s.URL(path))
 		return err
 	})
 }
