@@ -17,6 +17,9 @@ const maxItemRunes = 253
 // Escape writes whatever is not printable as a Go escape sequence. That covers
 // control characters, direction overrides and invalid UTF-8.
 func Escape(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
@@ -33,8 +36,8 @@ func Escape(s string) string {
 
 // Cell escapes s, and shortens it if it is longer than any legal name.
 func Cell(s string) string {
-	if short := fmt.Sprintf("%.*s", maxItemRunes, s); len(short) < len(s) {
-		s = short + "..."
+	if len(s) > maxItemRunes && utf8.RuneCountInString(s) > maxItemRunes {
+		s = fmt.Sprintf("%.*s...", maxItemRunes, s)
 	}
 	return Escape(s)
 }

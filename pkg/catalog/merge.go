@@ -4,8 +4,8 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -41,8 +41,12 @@ type category struct {
 
 // mergeVersions returns each resource once, sorted by group, then resource.
 func mergeVersions(groupVersions []discovery.GroupVersion) []*resource {
-	var resources []*resource
-	index := map[schema.GroupResource]*resource{}
+	size := 0
+	for _, gv := range groupVersions {
+		size += len(gv.Resources)
+	}
+	resources := make([]*resource, 0, size)
+	index := make(map[schema.GroupResource]*resource, size)
 	// kubectl skips unavailable versions, so they rank last.
 	for _, unavailable := range []bool{false, true} {
 		for i := range groupVersions {
@@ -71,7 +75,10 @@ func mergeVersions(groupVersions []discovery.GroupVersion) []*resource {
 		r.categories, r.liveCategories = sortedSet(r.categories), sortedSet(r.liveCategories)
 	}
 	slices.SortFunc(resources, func(a, b *resource) int {
-		return cmp.Or(cmp.Compare(a.id.Group, b.id.Group), cmp.Compare(a.id.Resource, b.id.Resource))
+		if a.id.Group != b.id.Group {
+			return strings.Compare(a.id.Group, b.id.Group)
+		}
+		return strings.Compare(a.id.Resource, b.id.Resource)
 	})
 	return resources
 }

@@ -6,6 +6,7 @@ package catalog
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -21,7 +22,7 @@ import (
 )
 
 // resourceObject returns the API object for r: the previous one if it is still right.
-func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.ResourceMembership]) *v1alpha1.ResourceMembership {
+func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.ResourceMembership], labels labelSets) *v1alpha1.ResourceMembership {
 	preferred := r.versions[0]
 	status := v1alpha1.ResourceMembershipStatus{
 		Member: v1alpha1.Member{
@@ -46,18 +47,31 @@ func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.R
 	}
 	status.ShortNames = sortedSet(status.ShortNames)
 
-	name := resourceName(r.id)
-	if old := previous.Get(name); old != nil && reflect.DeepEqual(&old.Status, &status) {
+	// Most names are legal, and looking one up costs less than validating it.
+	old := previous.Get(status.Name)
+	if old == nil || old.Status.Name != status.Name || old.Status.Group != status.Group {
+		old = previous.Get(resourceName(r.id))
+	}
+	if old != nil && reflect.DeepEqual(&old.Status, &status) {
 		return old
 	}
 	object := &v1alpha1.ResourceMembership{Status: status}
-	object.TypeMeta, object.ObjectMeta = identity("ResourceMembership", name)
-	object.Labels = resourceLabels(&status)
+	object.TypeMeta, object.ObjectMeta = identity("ResourceMembership", resourceName(r.id))
+	object.Labels = labels.of(&status)
 	return object
 }
 
-func resourceLabels(status *v1alpha1.ResourceMembershipStatus) map[string]string {
+// labelSets lets resources with the same categories and verbs share one map,
+// which would otherwise be the largest part of each.
+type labelSets map[string]map[string]string
+
+func (l labelSets) of(status *v1alpha1.ResourceMembershipStatus) map[string]string {
+	key := fmt.Sprintf("%q%q", status.Categories, status.Verbs)
+	if labels, ok := l[key]; ok {
+		return labels
+	}
 	labels := make(map[string]string, len(status.Categories)+len(status.Verbs))
+	l[key] = labels
 	for _, category := range status.Categories {
 		labels[v1alpha1.CategoryLabelPrefix+categoryName(category)] = "true"
 	}

@@ -6,7 +6,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,8 +13,6 @@ import (
 )
 
 const (
-	// historySize is how many snapshots are kept for watches to resume from.
-	historySize = 16
 	// maxOutage is how long readings may fail before watchers are told.
 	maxOutage = time.Minute
 	// firstRetry is the first delay after a failure. It doubles up to the poll interval.
@@ -232,29 +229,13 @@ func (r *Refresher) read(ctx context.Context) Reading {
 	r.failingSince, r.retryDelay = time.Time{}, 0
 	history, changed := state.History, false
 	if doc != r.doc {
-		history, changed = extend(history, doc)
+		history, changed = extend(history, doc, time.Now())
 	}
 	if doc != r.doc || state.Outage != nil {
 		r.publish(history, nil)
 	}
 	r.doc = doc
 	return Reading{Snapshot: history[0], Changed: changed, Duration: time.Since(start)}
-}
-
-// extend returns a copy of history that begins with the snapshot for doc, and
-// whether any object has changed.
-func extend(history []*Snapshot, doc *discovery.Document) ([]*Snapshot, bool) {
-	if len(history) == 0 {
-		return []*Snapshot{Build(doc, nil, time.Now())}, true
-	}
-	previous := *history[0]
-	current := Build(doc, &previous, time.Now())
-	if current.Categories == previous.Categories && current.Resources == previous.Resources {
-		return slices.Concat([]*Snapshot{current}, history[1:]), false
-	}
-	// Only the newest snapshot is built upon, so the others let go of discovery.
-	previous.known = nil
-	return slices.Concat([]*Snapshot{current, &previous}, history[1:min(len(history), historySize-1)]), true
 }
 
 func (r *Refresher) publish(history []*Snapshot, outage error) {

@@ -6,7 +6,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -154,27 +153,6 @@ func TestOutageIsAnnouncedAfterAMinute(t *testing.T) {
 		<-failed.Superseded
 		if state := r.State(); state.Outage != nil || state.History[0].Categories != healthy.History[0].Categories {
 			t.Errorf("after recovery: %+v", state)
-		}
-	})
-}
-
-func TestHistoryIsBounded(t *testing.T) {
-	withRefresher(t, func(t *testing.T, source *fakeSource, r *Refresher) {
-		// Each content comes twice, and takes one place.
-		for i := range 100 {
-			source.serve(fmt.Sprint("c", i/2))
-			if _, err := r.Fresh(t.Context()); err != nil {
-				t.Fatal(err)
-			}
-		}
-		history := r.State().History
-		if len(history) != historySize {
-			t.Fatalf("got %d snapshots, want %d", len(history), historySize)
-		}
-		for age, s := range history {
-			if want := fmt.Sprint("c", 49-age); s.Category(want) == nil {
-				t.Errorf("snapshot %d lacks %s", age, want)
-			}
 		}
 	})
 }

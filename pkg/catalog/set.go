@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,7 +55,7 @@ func newSet[T Object](objects []T, previous *Set[T], now time.Time) *Set[T] {
 			s.entries[i] = newEntry(object, t)
 		}
 	}
-	slices.SortFunc(s.entries, func(a, b *entry[T]) int { return cmp.Compare(a.name, b.name) })
+	slices.SortFunc(s.entries, func(a, b *entry[T]) int { return strings.Compare(a.name, b.name) })
 
 	hash := sha256.New()
 	for _, e := range s.entries {
@@ -80,7 +81,7 @@ func newEntry[T Object](object T, t tick) *entry[T] {
 }
 
 func (s *Set[T]) find(name string) *entry[T] {
-	i, ok := slices.BinarySearchFunc(s.entries, name, func(e *entry[T], name string) int { return cmp.Compare(e.name, name) })
+	i, ok := slices.BinarySearchFunc(s.entries, name, func(e *entry[T], name string) int { return strings.Compare(e.name, name) })
 	if !ok {
 		return nil
 	}

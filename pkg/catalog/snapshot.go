@@ -28,6 +28,8 @@ type Snapshot struct {
 
 	// known holds the unavailable group-versions with their last known resources.
 	known []discovery.GroupVersion
+	// cost is about how many bytes it keeps alive beyond its successor, once it has one.
+	cost int
 }
 
 // Build returns the snapshot for doc. The previous snapshot, which may be nil,
@@ -53,8 +55,9 @@ func Build(doc *discovery.Document, previous *Snapshot, now time.Time) *Snapshot
 	findShadows(resources, categories)
 
 	resourceObjects := make([]*v1alpha1.ResourceMembership, len(resources))
+	labels := labelSets{}
 	for i, r := range resources {
-		r.object = resourceObject(r, s.Unavailable, previous.Resources)
+		r.object = resourceObject(r, s.Unavailable, previous.Resources, labels)
 		resourceObjects[i] = r.object
 	}
 	categoryObjects := make([]*v1alpha1.CategoryMembership, 0, len(categories))

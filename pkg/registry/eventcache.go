@@ -15,8 +15,9 @@ import (
 )
 
 // eventCache hands all watchers the same object for the same change, so that
-// it is encoded once for each format and not once for each watcher. It holds
-// only the changes that lead to the newest set.
+// it is encoded once for each format. That also saves memory: a watch that does
+// encode an object keeps two buffers of its size. The cache holds only the
+// changes that lead to the newest set.
 type eventCache[T catalog.Object] struct {
 	mu      sync.Mutex
 	set     catalog.Version

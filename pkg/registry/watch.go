@@ -105,9 +105,7 @@ func (w *watcher[T]) sendInitial(ctx context.Context, watchList bool) {
 	if !watchList {
 		markLast(changes, w.sent)
 	}
-	for _, c := range changes {
-		w.send(ctx, watch.Event{Type: c.Type, Object: w.kind.withVersion(c.Object, c.Version)})
-	}
+	w.sendChanges(ctx, changes)
 	if watchList {
 		w.sendBookmark(ctx, map[string]string{metav1.InitialEventsAnnotationKey: "true"})
 	}
@@ -158,11 +156,15 @@ func (w *watcher[T]) catchUp(ctx context.Context) (superseded <-chan struct{}, o
 	changes := current.Since(w.sent, w.selected)
 	w.sent = current
 	markLast(changes, current)
-	for _, c := range changes {
-		object := w.events.get(current.Version(), c, w.kind.withVersion)
-		w.send(ctx, watch.Event{Type: c.Type, Object: object})
-	}
+	w.sendChanges(ctx, changes)
 	return superseded, outage
+}
+
+// sendChanges sends changes that lead to w.sent.
+func (w *watcher[T]) sendChanges(ctx context.Context, changes []catalog.Change[T]) {
+	for _, c := range changes {
+		w.send(ctx, watch.Event{Type: c.Type, Object: w.events.get(w.sent.Version(), c, w.kind.withVersion)})
+	}
 }
 
 func markLast[T catalog.Object](changes []catalog.Change[T], set *catalog.Set[T]) {

@@ -25,7 +25,7 @@ import (
 const categoriesPath = harness.APIPath + "/categorymemberships"
 
 var (
-	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, crowd, watchers, churn. Empty means all.")
+	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, crowd, churn, watchers. Empty means all.")
 	churnFor = flag.Duration("churn", 10*time.Minute, "How long the churn part lasts.")
 	profiles = flag.String("profiles", "", "Directory for a CPU profile of the server during each part. Profiling skews the figures.")
 )

@@ -15,8 +15,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/restmapper"
 
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+	"github.com/kube-categories/kube-categories/pkg/generated/clientset/versioned/scheme"
 	"github.com/kube-categories/kube-categories/test/corpus"
 	"github.com/kube-categories/kube-categories/test/harness"
 )
@@ -80,8 +83,16 @@ func (b *bench) reads(ctx context.Context) error {
 		return err
 	}
 
+	body, err := b.user.Get(ctx, categoriesPath+"/managed")
+	if err != nil {
+		return err
+	}
+	decode := timed(func() error {
+		return runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &v1alpha1.CategoryMembership{})
+	})
+
 	for round := range 100 {
-		if err := sample(round, expander, managed); err != nil {
+		if err := sample(round, expander, managed, decode); err != nil {
 			return err
 		}
 		for turn := range 10 {
@@ -93,8 +104,10 @@ func (b *bench) reads(ctx context.Context) error {
 	floor := trivial.median() + api.median() + apis.median()
 	b.faster("fresh get of `all`", all.median(), expanderName, expander.median(), 20)
 	b.within("the same", ms(all.median()), "the floor: "+ms(floor), float64(all.median())/float64(floor), 1.5)
+	b.faster("the floor itself", floor, expanderName, expander.median(), 0)
 	b.faster("fresh table of all categories", table.median(), expanderName, expander.median(), 15)
 	b.faster("fresh get of `managed`", managed.median(), expanderName, expander.median(), 2)
+	b.faster("the client's decoding of `managed` alone", decode.median(), expanderName, expander.median(), 0)
 
 	if err := pause(ctx, 10*time.Second); err != nil {
 		return err
@@ -109,22 +122,34 @@ func (b *bench) processes(ctx context.Context) error {
 		return timed(func() error {
 			cmd := exec.CommandContext(ctx, template.Path, args...)
 			cmd.Env = template.Env
-			if out, err := cmd.CombinedOutput(); err != nil {
+			const denied = 2 // The exit code of can-i for this user.
+			if out, err := cmd.CombinedOutput(); err != nil && (args[0] != "can-i" || cmd.ProcessState.ExitCode() != denied) {
 				return fmt.Errorf("%s: %w: %.500s", cmd, err, out)
 			}
 			return nil
 		})
 	}
 	peer, plugin := process("kubectl", "api-resources"), process("kubectl-category", "list")
-	served, builtin := process("kubectl", "get", "categorymemberships"), process("kubectl", "get", "--raw", "/version")
+	served := process("kubectl", "get", "categorymemberships")
+	// Each run of this one gets a new home directory.
+	cold := timed(func() error {
+		_, err := b.user.Kubectl(ctx, "get", "categorymemberships")
+		return err
+	})
+	canI := process("kubectl-category", "can-i", "list", "managed")
 	for round := range 21 {
-		if err := sample(round, peer, plugin, served, builtin); err != nil {
+		if err := sample(round, peer, plugin, served, cold); err != nil {
 			return err
 		}
 	}
 	b.faster("`kubectl-category list`", plugin.median(), "`kubectl api-resources`", peer.median(), 2)
-	b.faster("`kubectl get categorymemberships`", served.median(), "`kubectl api-resources`", peer.median(), 0)
-	b.faster("`kubectl get --raw /version`, which skips discovery", builtin.median(), "`kubectl api-resources`", peer.median(), 0)
+	b.faster("`kubectl get categorymemberships`, warm cache", served.median(), "`kubectl api-resources`", peer.median(), 0)
+	b.faster("`kubectl get categorymemberships`, no cache", cold.median(), "`kubectl api-resources`", peer.median(), 0)
+
+	if err := sample(0, canI, canI, canI); err != nil {
+		return err
+	}
+	b.add("`kubectl-category can-i list managed`", ms(canI.median()), "", "", "none", "")
 	return nil
 }
 

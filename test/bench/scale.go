@@ -33,7 +33,7 @@ func scale(ctx context.Context, r *report) error {
 		heaps    [2]int64
 	)
 	// The sizes take turns, and do not share a heap, whose size paces the collector.
-	for range 5 {
+	for range 7 {
 		for i, size := range []int{2200, 22000} {
 			rebuild, heap, err := measureSize(ctx, size)
 			if err != nil {
@@ -84,7 +84,7 @@ func measureSize(ctx context.Context, size int) (rebuild time.Duration, heap int
 		}
 		return err
 	})
-	for range 21 {
+	for range 11 {
 		if err := sample(0, read); err != nil {
 			return 0, 0, err
 		}

@@ -25,15 +25,18 @@ import (
 const (
 	watcherCount = 1000
 	watchAll     = categoriesPath + "?watch=1&fieldSelector=metadata.name%3Dall"
-	watchPeer    = "/apis/peer.example.com/v1/namespaces/default/peers?watch=1&fieldSelector=metadata.name%3Dall"
+	watchPeer    = "/apis/peer.example.com/v1/namespaces/default/peers?watch=1&resourceVersion=0&fieldSelector=metadata.name%3Dall"
 	pollInterval = time.Second
 )
 
-// watch opens n watches, and sends the time of each modification to arrivals.
-// It does not decode events, so that the client's own cost hides nothing.
-func (b *bench) watch(ctx context.Context, path string, n int, arrivals chan<- time.Time) error {
+// watch opens n watches, through the main server if url is just a path, and sends
+// the time of each modification to arrivals. It does not decode events, so that the client's own cost hides nothing.
+func (b *bench) watch(ctx context.Context, url string, n int, arrivals chan<- time.Time) error {
+	if strings.HasPrefix(url, "/") {
+		url = b.user.Config.Host + url
+	}
 	for range n {
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, b.user.Config.Host+path, http.NoBody)
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
 		if err != nil {
 			return err
 		}
@@ -52,7 +55,7 @@ func (b *bench) watch(ctx context.Context, path string, n int, arrivals chan<- t
 			}
 		}()
 		if resp.StatusCode != http.StatusOK {
-			return fmt.Errorf("GET %s: %s", path, resp.Status)
+			return fmt.Errorf("GET %s: %s", url, resp.Status)
 		}
 	}
 	return nil
@@ -122,6 +125,36 @@ padding: ""
 	}, errors.Join(oursErr, emptyErr)
 }
 
+// race changes "all" and the peer in turn.
+type race struct {
+	updatePeer   func(turn int) error
+	ours, theirs chan time.Time
+}
+
+// run returns the worst delay to our first event, and each side's median time from first to last.
+func (r race) run(ctx context.Context, b *bench) (delay, ours, theirs time.Duration, err error) {
+	const rounds = 20
+	var ourSpreads, theirSpreads []time.Duration
+	for round := range rounds {
+		changed, err := b.toggle(ctx, round, "all")
+		if err != nil {
+			return 0, 0, 0, err
+		}
+		first, spread, err := fanOut(r.ours)
+		delay, ourSpreads = max(delay, first.Sub(changed)), append(ourSpreads, spread)
+		if err = errors.Join(err, pause(ctx, time.Second), r.updatePeer(round)); err != nil {
+			return 0, 0, 0, err
+		}
+		_, spread, err = fanOut(r.theirs)
+		theirSpreads = append(theirSpreads, spread)
+		// The pause differs so that changes fall in every phase of the poll.
+		if err = errors.Join(err, pause(ctx, pollInterval+time.Duration(round)*pollInterval/rounds)); err != nil {
+			return 0, 0, 0, err
+		}
+	}
+	return delay, median(ourSpreads), median(theirSpreads), nil
+}
+
 func (b *bench) watchers(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -129,12 +162,14 @@ func (b *bench) watchers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ours, theirs := make(chan time.Time, watcherCount), make(chan time.Time, watcherCount)
-	if err := b.watch(ctx, watchAll, 1, ours); err != nil {
+	r := race{updatePeer, make(chan time.Time, watcherCount), make(chan time.Time, watcherCount)}
+	aggregated, closeAggregated := context.WithCancel(ctx)
+	defer closeAggregated()
+	if err := b.watch(aggregated, watchAll, 1, r.ours); err != nil {
 		return err
 	}
 	one, _, err := b.idleCost(ctx)
-	if err = errors.Join(err, b.watch(ctx, watchAll, watcherCount-1, ours), b.watch(ctx, watchPeer, watcherCount, theirs)); err != nil {
+	if err = errors.Join(err, b.watch(aggregated, watchAll, watcherCount-1, r.ours), b.watch(ctx, watchPeer, watcherCount, r.theirs)); err != nil {
 		return err
 	}
 	many, millicores, err := b.idleCost(ctx)
@@ -142,30 +177,28 @@ func (b *bench) watchers(ctx context.Context) error {
 		return err
 	}
 
-	var delays, ourSpreads, theirSpreads []time.Duration
-	for round := range 20 {
-		changed, err := b.toggle(ctx, round, "all")
-		if err != nil {
-			return err
-		}
-		first, spread, err := fanOut(ours)
-		delays, ourSpreads = append(delays, first.Sub(changed)), append(ourSpreads, spread)
-		if err = errors.Join(err, pause(ctx, time.Second), updatePeer(round)); err != nil {
-			return err
-		}
-		_, spread, err = fanOut(theirs)
-		theirSpreads = append(theirSpreads, spread)
-		// The pause differs so that changes fall in every phase of the poll.
-		if err = errors.Join(err, pause(ctx, pollInterval+time.Duration(round)*pollInterval/20)); err != nil {
-			return err
-		}
+	delay, ours, theirs, err := r.run(ctx, b)
+	if err != nil {
+		return err
 	}
 
 	limit := pollInterval + 100*time.Millisecond
-	b.add("1,000 watchers: change to first event, worst of 20", ms(slices.Max(delays)), "", "", "≤ "+ms(limit), verdict(slices.Max(delays) <= limit))
-	b.faster("1,000 watchers: first event to last", median(ourSpreads), "custom resource", median(theirSpreads), 1)
+	b.add("1,000 watchers: change to first event, worst of 20", ms(delay), "", "", "≤ "+ms(limit), verdict(delay <= limit))
+	b.faster("1,000 watchers: first event to last", ours, "custom resource", theirs, 1)
 	// A window can catch one poll more than another.
 	b.add("1,000 watchers: readings in 30 s", fmt.Sprintf("%.0f", many), fmt.Sprintf("one watcher: %.0f", one), "", "no more, ±1", verdict(many <= one+1))
 	b.add("1,000 watchers: CPU while nothing changes", fmt.Sprintf("%.1f millicores", millicores), "", "", "none", "")
-	return b.memory("memory with 1,000 watchers", 160)
+	if err := b.memory("memory with 1,000 watchers", 160); err != nil {
+		return err
+	}
+
+	// This shows what the aggregator's relay costs.
+	closeAggregated()
+	if err := b.watch(ctx, b.server.URL(watchAll), watcherCount, r.ours); err != nil {
+		return err
+	}
+	if _, ours, theirs, err = r.run(ctx, b); err == nil {
+		b.faster("1,000 watchers: first event to last, bypassing the aggregator", ours, "custom resource", theirs, 0)
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -22,7 +23,7 @@ import (
 type CA struct {
 	PEM  []byte
 	cert *x509.Certificate
-	key  *ecdsa.PrivateKey
+	key  *rsa.PrivateKey
 }
 
 // KeyPair is a certificate and its key, as PEM.
@@ -30,9 +31,10 @@ type KeyPair struct {
 	Cert, Key []byte
 }
 
-// NewCA returns a new self-signed CA.
+// NewCA returns a new self-signed CA. Its key is RSA, like kubeadm's, since
+// servers check a client's certificate on each request and that shows in benchmarks.
 func NewCA(name string) *CA {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := must(rsa.GenerateKey(rand.Reader, 2048))
 	cert := must(certutil.NewSelfSignedCACert(certutil.Config{CommonName: name, NotBefore: time.Now().Add(-time.Hour)}, key))
 	return &CA{PEM: must(certutil.EncodeCertificates(cert)), cert: cert, key: key}
 }
