@@ -6,6 +6,8 @@ IMAGE_FLAGS ?=
 COMPAT_VERSIONS ?= 1.25.3 1.29.4
 
 LDFLAGS := -s -w -X github.com/kube-categories/kube-categories/internal/version.release=$(VERSION)
+# Older releases of buildah and podman do not define this argument themselves.
+BUILD_PLATFORM = $(if $(findstring docker,$(CONTAINER_TOOL)),,--build-arg BUILDPLATFORM=linux/$(shell uname -m))
 # Everything but the race tests builds with the settings of a release, to share one build cache.
 STATIC := CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
 
@@ -64,7 +66,8 @@ verify: ## Check that the generated files are current
 .PHONY: image
 image: ## Build the server's image (IMAGE=name:tag) with docker, podman or buildah
 	@test -n '$(CONTAINER_TOOL)' || { echo 'Error: docker, podman or buildah is needed.' >&2; exit 1; }
-	$(CONTAINER_TOOL) build --build-arg VERSION='$(VERSION)' --tag '$(or $(IMAGE),kube-categories-apiserver:$(VERSION))' $(IMAGE_FLAGS) .
+	$(CONTAINER_TOOL) build --build-arg VERSION='$(VERSION)' $(BUILD_PLATFORM) \
+		--tag '$(or $(IMAGE),kube-categories-apiserver:$(VERSION))' $(IMAGE_FLAGS) .
 
 .PHONY: dist
 dist: ## Build archives, checksums and a krew manifest into dist/
