@@ -47,13 +47,16 @@ func eachDocument(data []byte, visit func(*yaml.Node) error) error {
 
 func eachYAML(data []byte, visit func(*yaml.Node) error) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
+	for number := 1; ; number++ {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil && strings.Contains(err.Error(), "exceeded max depth"):
-			return errTooDeep
+			return fmt.Errorf("document %d: %w", number, errTooDeep)
+		case err != nil && !strings.HasPrefix(err.Error(), "yaml: line "):
+			// The library names no line for the first one, nor for an unknown alias.
+			return fmt.Errorf("document %d: %w", number, yamlError(err))
 		case err != nil:
 			return yamlError(err)
 		}

@@ -6,7 +6,6 @@ package manifest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -105,8 +104,10 @@ func readText(in io.Reader) ([]byte, error) {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
 		return nil, err
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("not text: expected UTF-8, or UTF-16 with a byte order mark")
+	// The YAML parser refuses these too, but does not say where they are.
+	if i := bytes.IndexFunc(data, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }); i >= 0 {
+		return nil, fmt.Errorf("line %d: control character %q; expected text in UTF-8, or in UTF-16 with a byte order mark",
+			1+bytes.Count(data[:i], []byte("\n")), data[i])
 	}
 	// Files joined with cat have a mark each, which would become part of a key.
 	return bytes.ReplaceAll(data, []byte("\uFEFF"), nil), nil
