@@ -1,4 +1,5 @@
-ARG BUILDER_IMAGE=golang:1.26
+# Fully qualified, since podman and buildah assume no registry.
+ARG BUILDER_IMAGE=docker.io/library/golang:1.26
 
 # Go cross-compiles, so the builder runs natively whatever the target.
 FROM --platform=$BUILDPLATFORM $BUILDER_IMAGE AS build

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
+	"runtime/debug"
 	"time"
 
 	openapinamer "k8s.io/apiserver/pkg/endpoints/openapi"
@@ -34,6 +36,10 @@ const (
 
 func run(ctx context.Context, o *options) error {
 	klog.InfoS("Starting", "version", version.Get())
+	if os.Getenv("GOGC") == "" {
+		// The server is mostly idle, so its memory is dearer than its CPU.
+		debug.SetGCPercent(70)
+	}
 	o.authentication.RemoteKubeConfigFile = cmp.Or(o.authentication.RemoteKubeConfigFile, o.kubeconfig)
 	o.authorization.RemoteKubeConfigFile = cmp.Or(o.authorization.RemoteKubeConfigFile, o.kubeconfig)
 	if err := o.serving.MaybeDefaultWithSelfSignedCerts("localhost", nil, nil); err != nil {

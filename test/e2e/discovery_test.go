@@ -42,6 +42,8 @@ func TestDiscoveryStory(t *testing.T) {
 		return strings.Fields(e.kubectl("get categorymembership", category, "-o", "jsonpath={.status.members[*].name}"))
 	}
 	equal(t, members("all"), bareAll)
+	w, err := e.catm.Watch(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=seafoods"})
+	e.ok(err)
 
 	// Each install returns as soon as discovery has the change, so one read must do.
 	e.install(takos("seafoods"))
@@ -49,20 +51,16 @@ func TestDiscoveryStory(t *testing.T) {
 	equal(t, members("seafoods"), []string{"takos.example.com"})
 	equal(t, members("all"), bareAll)
 
+	equal(t, e.nextEvent(w), "ADDED seafoods")
+
 	e.install(takos("seafoods", "all"))
 	equal(t, members("all"), append(slices.Clone(bareAll), "takos.example.com"))
 
 	e.kubectl("delete crd takos.example.com")
+	// An old cluster may list the group for a moment after it has stopped serving it.
 	e.eventually(func() error {
-		groups, err := e.Admin.Get(t.Context(), "/apis")
-		if err == nil && strings.Contains(string(groups), "example.com") {
-			err = fmt.Errorf("still in discovery: %s", groups)
-		}
-		return err
-	})
-	e.eventually(func() error {
-		_, lists, _ := e.Admin.Kube.Discovery().ServerGroupsAndResources()
-		return differ(slices.ContainsFunc(lists, func(l *metav1.APIResourceList) bool { return l.GroupVersion == "example.com/v1" }), false)
+		groups, _, _ := e.Admin.Kube.Discovery().ServerGroupsAndResources()
+		return differ(slices.ContainsFunc(groups, func(g *metav1.APIGroup) bool { return g.Name == "example.com" }), false)
 	})
 	contains(t, e.try("get categorymembership seafoods").stderr, `(NotFound): categorymemberships.kube-categories.dev "seafoods" not found`)
 	equal(t, members("all"), bareAll)
@@ -114,11 +112,11 @@ func TestDiscoveryAgreesWithClientGo(t *testing.T) {
 			kind, err := mapper.KindFor(schema.GroupVersionResource{Group: m.Group, Resource: m.Resource})
 			e.ok(err)
 			equal(t, schema.GroupVersionKind{Group: m.Group, Version: m.Version, Kind: m.Kind}, kind)
-			namespace := ""
+			resource, namespace := schema.GroupVersionResource{Group: m.Group, Version: m.Version, Resource: m.Resource}, ""
 			if m.Namespaced {
 				namespace = "default"
 			}
-			_, err = e.Admin.Dynamic.Resource(kind.GroupVersion().WithResource(m.Resource)).Namespace(namespace).List(ctx, metav1.ListOptions{})
+			_, err = e.Admin.Dynamic.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
 			e.ok(err)
 		}
 	}

@@ -140,9 +140,14 @@ func (e *env) waitForRetired(node *harness.Node, total int) {
 func TestHelm(t *testing.T) {
 	e := bare(t)
 	contains(t, run(t, e.helmCommand("install kube-categories artifacts/chart")).stderr, "/image/repository")
-	node := e.startNode()
 
-	e.helmUpgrade("--set", "shutdownDelaySeconds=4")
+	// With no node the pods never become ready, and the APIService must not stay.
+	const install = "install kube-categories artifacts/chart --create-namespace --rollback-on-failure --set shutdownDelaySeconds=4,image.repository=" + testImage
+	contains(t, run(t, e.helmCommand(install, "--timeout=5s")).stderr, "has been uninstalled")
+	e.wantNothingLeft("configmaps")
+
+	node := e.startNode()
+	succeed(t, e.helmCommand(install))
 	e.ok(e.WaitForAPI(t.Context()))
 	e.kubectl("-n kube-categories rollout status deployment/kube-categories")
 	e.wantRestrictedPod()
@@ -165,6 +170,10 @@ func TestHelm(t *testing.T) {
 		equal(t, e.secret(), secret)
 		equal(t, e.caBundle(), string(secret["ca.crt"]))
 	})
+
+	// An operator may delete the APIService to unblock namespaces.
+	e.kubectl("delete apiservice", harness.APIService)
+	e.helmUpgrade("--reuse-values")
 	e.waitUntilServed(anyone, categoriesPath)
 
 	audit := e.deletions("apiservices", "deployments")

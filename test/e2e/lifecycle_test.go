@@ -17,7 +17,7 @@ import (
 )
 
 func TestStalledWatcherLimitAndShutdown(t *testing.T) {
-	e, server := served(t, "--max-watches=3", "--shutdown-delay-duration=3s", "--poll-interval=100ms")
+	e, server := served(t, "--max-watches=3", "--shutdown-delay-duration=8s", "--poll-interval=100ms")
 	ctx := t.Context()
 
 	// This category is larger than the buffers between the server and a client.
@@ -25,7 +25,7 @@ func TestStalledWatcherLimitAndShutdown(t *testing.T) {
 	_, err := e.StartExtension(ctx, "huge.example.com", huge)
 	e.ok(err)
 	e.waitForCategory("huge", complete)
-	for _, query := range []string{"", "?watch=1&timeoutSeconds=1"} {
+	for _, query := range []string{"", "?watch=1&timeoutSeconds=3"} {
 		req, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL(categoriesPath+query), http.NoBody)
 		e.ok(err)
 		req.Header.Set("Accept-Encoding", "identity")
