@@ -20,7 +20,7 @@ once() {
   [[ -e $link ]] && return
   echo "Installing $1 into .cache/tools" >&2
   mkdir -p "$cache"
-  "$2" "$dir" "${@:3}" >&2
+  "$2" "$dir" "${@:3}" >&2 || return
   ln -sn "${dir##*/}" "$link" 2>/dev/null || rm -rf "$dir"
 }
 
@@ -42,8 +42,7 @@ control_plane() {
   local version=$1
   if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
     echo "$KUBEBUILDER_ASSETS"
-  elif [[ -n $conda ]]; then
-    once "kubernetes-$version" from_conda "kubernetes-server=$version" "kubernetes-client=$version" etcd=3.4.16
+  elif [[ -n $conda ]] && once "kubernetes-$version" from_conda "kubernetes-server=$version" "kubernetes-client=$version" etcd=3.4.16; then
     echo "$cache/kubernetes-$version/bin"
   else
     # envtest skips many patch releases, so this takes the first of the same minor.

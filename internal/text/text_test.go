@@ -24,6 +24,13 @@ func TestCell(t *testing.T) {
 	}
 }
 
+func TestEscapeJSON(t *testing.T) {
+	const in, want = "{\n\"a\": \"語\x7f\u009b\u202e\U000e0001\"}", "{\n" + `"a": "語\u007f\u009b\u202e\udb40\udc01"}`
+	if got := string(EscapeJSON([]byte(in))); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestBrief(t *testing.T) {
 	long := strings.Repeat("x", 90)
 	for _, test := range []struct {

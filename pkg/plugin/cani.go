@@ -41,9 +41,9 @@ type accessReport struct {
 }
 
 type access struct {
-	v1alpha1.Member
-	Allowed bool   `json:"allowed"`
-	Reason  string `json:"reason,omitempty"`
+	v1alpha1.Member `json:",inline"`
+	Allowed         bool   `json:"allowed"`
+	Reason          string `json:"reason,omitempty"`
 }
 
 func (p *plugin) canICommand() *cobra.Command {
@@ -102,7 +102,7 @@ func (p *plugin) canI(ctx context.Context, verb, word string, allNamespaces bool
 		addRow(table, a.Name, scope(a.Namespaced), verdict, cmp.Or(a.Reason, "<none>"))
 	}
 	p.findings = len(allowed) < len(report.Members)
-	return answer[*accessReport]{
+	return answer[accessReport]{
 		data:  report,
 		table: table,
 		names: func() []string { return p.spellings(snapshot, allowed) },

@@ -81,7 +81,7 @@ func (p *plugin) lint(ctx context.Context, o lintOptions) error {
 			addRow(table, string(f.Severity), f.Name, f.Message)
 		}
 	}
-	return answer[*lintReport]{data: report, table: table, names: func() []string { return names }, none: "No findings."}.print(p)
+	return answer[lintReport]{data: report, table: table, names: func() []string { return names }, none: "No findings."}.print(p)
 }
 
 func (p *plugin) check(ctx context.Context, o lintOptions) ([]lint.Finding, error) {

@@ -36,7 +36,7 @@ func (p *plugin) list(ctx context.Context) error {
 	for _, category := range categories {
 		list.Items = append(list.Items, *category)
 	}
-	return answer[*v1alpha1.CategoryMembershipList]{
+	return answer[v1alpha1.CategoryMembershipList]{
 		data:  list,
 		table: table.Categories.Table(categories...),
 		names: func() []string { return categoryNames(snapshot) },

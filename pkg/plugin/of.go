@@ -42,7 +42,7 @@ func (p *plugin) of(ctx context.Context, word string) error {
 	if slices.Contains(resource.Status.ShadowedBy, word) {
 		p.warnf("to kubectl, %q is a category and not %s", word, resource.Name)
 	}
-	return answer[*v1alpha1.ResourceMembership]{
+	return answer[v1alpha1.ResourceMembership]{
 		data:  resource,
 		table: table.Resources.Table(resource),
 		names: func() []string { return resource.Status.Categories },

@@ -52,7 +52,7 @@ func (p *plugin) omitted(ctx context.Context, word string, clusterScoped bool) e
 			list.Items, resources, members = append(list.Items, *r), append(resources, r), append(members, s.Member)
 		}
 	}
-	return answer[*v1alpha1.ResourceMembershipList]{
+	return answer[v1alpha1.ResourceMembershipList]{
 		data:  list,
 		table: table.Resources.Table(resources...),
 		names: func() []string { return p.spellings(snapshot, members) },

@@ -4,15 +4,18 @@
 package plugin
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/printers"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -50,7 +53,7 @@ func (p *plugin) addOutputFlags(cmd *cobra.Command) {
 
 // answer is a command's result in each output format.
 type answer[T any] struct {
-	data  T
+	data  *T
 	table *metav1.Table
 	names func() []string
 	// none is said on standard error in place of an empty table.
@@ -60,15 +63,9 @@ type answer[T any] struct {
 func (a answer[T]) print(p *plugin) error {
 	switch p.format {
 	case formatJSON:
-		encoder := json.NewEncoder(p.Out)
-		encoder.SetIndent("", "    ")
-		return encoder.Encode(a.data)
+		return writeJSON(p.Out, a.data, "    ")
 	case formatYAML:
-		out, err := yaml.Marshal(a.data)
-		if err == nil {
-			_, err = p.Out.Write(out)
-		}
-		return err
+		return writeYAML(p.Out, a.data, "")
 	case formatName:
 		for _, name := range a.names() {
 			if _, err := fmt.Fprintln(p.Out, text.Escape(name)); err != nil {
@@ -84,6 +81,31 @@ func (a answer[T]) print(p *plugin) error {
 		options := printers.PrintOptions{Wide: p.format == formatWide, NoHeaders: p.noHeaders}
 		return printers.NewTablePrinter(options).PrintObj(a.table, p.Out)
 	}
+}
+
+func writeJSON[T any](w io.Writer, data T, indent string) error {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(data); err != nil {
+		return err
+	}
+	_, err := w.Write(text.EscapeJSON(buf.Bytes()))
+	return err
+}
+
+// writeYAML prints what kubectl would. kubectl's converter is not used, because
+// it parses the JSON as YAML and so fails on some control characters.
+func writeYAML[T any](w io.Writer, data *T, separator string) error {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(data)
+	if err != nil {
+		return err
+	}
+	out, err := yaml.Marshal(fields)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s", separator, out)
+	}
+	return err
 }
 
 // newTable returns an empty table. The wide columns show only with -o wide.

@@ -45,7 +45,7 @@ func (p *plugin) show(ctx context.Context, word string) error {
 	for _, m := range members {
 		addRow(table, m.Name, m.Version, m.Kind, scope(m.Namespaced), strings.Join(m.Verbs, ","))
 	}
-	return answer[*v1alpha1.CategoryMembership]{
+	return answer[v1alpha1.CategoryMembership]{
 		data:  category,
 		table: table,
 		names: func() []string { return p.spellings(snapshot, members) },

@@ -5,7 +5,6 @@ package plugin
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/signal"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -131,13 +129,9 @@ func onlyIn(a, b *v1alpha1.CategoryMembership, event string) []move {
 func (p *plugin) printMove(m move) error {
 	switch p.format {
 	case formatJSON:
-		return json.NewEncoder(p.Out).Encode(m)
+		return writeJSON(p.Out, m, "")
 	case formatYAML:
-		out, err := yaml.Marshal(m)
-		if err == nil {
-			_, err = fmt.Fprintf(p.Out, "---\n%s", out)
-		}
-		return err
+		return writeYAML(p.Out, &m, "---\n")
 	case formatName:
 		_, err := fmt.Fprintln(p.Out, text.Escape(m.Member.Name))
 		return err

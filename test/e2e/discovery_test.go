@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/restmapper"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/test/corpus"
@@ -186,6 +187,15 @@ func TestDiscoveryWithHostileStrings(t *testing.T) {
 		r := e.try(line)
 		contains(t, r.stdout, "NAME")
 		lacks(t, r.stdout+r.stderr, "\x1b", "\r", "\u009b", "\u202e", strings.Repeat("x", 300))
+	}
+	for _, format := range []string{"json", "yaml"} {
+		out := e.kubectl("category list -o", format)
+		lacks(t, out, "\x1b", "\r", "\u009b")
+		var list v1alpha1.CategoryMembershipList
+		e.ok(yaml.Unmarshal([]byte(out), &list))
+		for _, category := range list.Items {
+			equal(t, category.Status.Category, e.category(category.Name).Category)
+		}
 	}
 	contains(t, e.kubectl("category show", "Has Space"), "odds.odd.example.com")
 	r := e.try("category omitted all -o name")
