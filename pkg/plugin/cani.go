@@ -112,11 +112,11 @@ func (p *plugin) canI(ctx context.Context, verb, word string, allNamespaces bool
 // review asks about each member. One rules review would be cheaper, but is
 // incomplete on clusters that authorize by webhook.
 func (p *plugin) review(ctx context.Context, verb, namespace string, members []v1alpha1.Member) ([]access, error) {
-	config, err := p.flags.ToRESTConfig()
+	config, err := p.restConfig()
 	if err != nil {
 		return nil, err
 	}
-	config.QPS, config.Timeout = -1, cmp.Or(config.Timeout, defaultTimeout)
+	config.QPS = -1
 	client, err := authorizationclient.NewForConfig(config)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
@@ -20,12 +21,20 @@ import (
 // defaultTimeout is what kubectl allows a discovery request.
 const defaultTimeout = 32 * time.Second
 
-func (p *plugin) reader() (*discovery.Reader, error) {
+func (p *plugin) restConfig() (*rest.Config, error) {
 	config, err := p.flags.ToRESTConfig()
 	if err != nil {
 		return nil, err
 	}
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	return config, nil
+}
+
+func (p *plugin) reader() (*discovery.Reader, error) {
+	config, err := p.restConfig()
+	if err != nil {
+		return nil, err
+	}
 	return discovery.NewReader(config)
 }
 
