@@ -42,7 +42,7 @@ type RefresherOptions struct {
 // DefaultRefresherOptions returns the options that suit most clusters.
 func DefaultRefresherOptions() RefresherOptions {
 	return RefresherOptions{
-		// A legacy reading may wait 5 s for a hung extension server, twice.
+		// A legacy reading may wait 6 s for a hung extension server, twice.
 		Timeout:            15 * time.Second,
 		PollInterval:       time.Second,
 		IdlePollInterval:   30 * time.Second,

@@ -26,7 +26,7 @@ type Snapshot struct {
 	// Warning says in one printable line why it is incomplete, if it is.
 	Warning string
 
-	// known holds the unavailable group-versions with their last known resources.
+	// known holds every group-version, the unavailable ones with their last known resources.
 	known []discovery.GroupVersion
 	// cost is about how many bytes it keeps alive beyond its successor, once it has one.
 	cost int
