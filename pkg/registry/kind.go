@@ -50,7 +50,7 @@ func New(scheme *runtime.Scheme, c Catalog) (map[string]rest.Storage, error) {
 }
 
 func (k kind[T]) newStorage(c Catalog) *storage[T] {
-	return &storage[T]{kind: k, catalog: c}
+	return &storage[T]{kind: k, catalog: c, encodings: encodingCache[T]{shallowCopy: k.shallowCopy}}
 }
 
 func (k kind[T]) addFieldSelectors(scheme *runtime.Scheme) error {
@@ -76,13 +76,6 @@ func (k kind[T]) selector(options *internalversion.ListOptions) func(T) bool {
 		return (byLabel == nil || byLabel.Matches(labels.Set(object.GetLabels()))) &&
 			(byField == nil || byField.Empty() || byField.Matches(k.fields(object)))
 	}
-}
-
-// withVersion returns a shallow copy of object that carries version.
-func (k kind[T]) withVersion(object T, version catalog.Version) T {
-	object = k.shallowCopy(object)
-	object.SetResourceVersion(version.String())
-	return object
 }
 
 func shallowCopy[V any](v *V) *V { return new(*v) }

@@ -29,11 +29,12 @@ type Catalog interface {
 }
 
 // storage serves one kind. The encoder writes to the TypeMeta of what it is
-// given, so each object leaves as a shallow copy; the rest of it stays shared.
+// given, so no object of a snapshot leaves as it is: a list holds shallow copies,
+// and a single object comes from the encoding cache.
 type storage[T catalog.Object] struct {
-	kind    kind[T]
-	catalog Catalog
-	events  eventCache[T]
+	kind      kind[T]
+	catalog   Catalog
+	encodings encodingCache[T]
 }
 
 var _ interface {
@@ -61,11 +62,12 @@ func (s *storage[T]) Get(ctx context.Context, name string, options *metav1.GetOp
 	if err != nil {
 		return nil, err
 	}
-	object := s.kind.set(snapshot).Get(name)
+	set := s.kind.set(snapshot)
+	object := set.Get(name)
 	if object == nil {
 		return nil, apierrors.NewNotFound(v1alpha1.Resource(s.kind.plural), name)
 	}
-	return s.kind.shallowCopy(object), nil
+	return s.encodings.get(set.Version(), object, object.GetResourceVersion()), nil
 }
 
 // List ignores the limit: a continue token would have to be shared by replicas.
@@ -98,6 +100,9 @@ func (s *storage[T]) List(ctx context.Context, options *internalversion.ListOpti
 }
 
 func (s *storage[T]) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
+	if shared, ok := object.(*encodedOnce[T]); ok {
+		object = s.kind.shallowCopy(shared.object)
+	}
 	var objects []T
 	if one, ok := object.(T); ok {
 		objects = []T{one}

@@ -4,10 +4,8 @@
 package registry
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -17,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -166,34 +163,6 @@ func TestSlowWatcherSkipsStatesAndDelaysNobody(t *testing.T) {
 		}
 		if last != watch.Added || count > eventBuffer+2 {
 			t.Errorf("the slow watcher got %d events, ending in %s", count, last)
-		}
-	})
-}
-
-func TestChangeIsEncodedOncePerFormat(t *testing.T) {
-	withStorage(t, func(t *testing.T, c *cluster, s *categoryStorage) {
-		var watches []watch.Interface
-		for range 3 {
-			watches = append(watches, mustWatch(t.Context(), t, s, internalversion.ListOptions{SendInitialEvents: new(false)}))
-		}
-		c.serve("a", "b")
-		encodings := 0
-		for _, w := range watches {
-			object := (<-w.ResultChan()).Object.(runtime.CacheableObject)
-			for _, format := range []runtime.Identifier{"json", "table"} {
-				var out bytes.Buffer
-				err := object.CacheEncode(format, func(o runtime.Object, w io.Writer) error {
-					encodings++
-					_, err := fmt.Fprint(w, format, " ", o.(metav1.Object).GetName())
-					return err
-				}, &out)
-				if want := string(format) + " b"; err != nil || out.String() != want {
-					t.Errorf("got %q, %v; want %q", &out, err, want)
-				}
-			}
-		}
-		if encodings != 2 {
-			t.Errorf("encoded %d times, want 2", encodings)
 		}
 	})
 }

@@ -163,7 +163,7 @@ func (w *watcher[T]) catchUp(ctx context.Context) (superseded <-chan struct{}, o
 // sendChanges sends changes that lead to w.sent.
 func (w *watcher[T]) sendChanges(ctx context.Context, changes []catalog.Change[T]) {
 	for _, c := range changes {
-		w.send(ctx, watch.Event{Type: c.Type, Object: w.events.get(w.sent.Version(), c, w.kind.withVersion)})
+		w.send(ctx, watch.Event{Type: c.Type, Object: w.encodings.get(w.sent.Version(), c.Object, c.Version.String())})
 	}
 }
 
