@@ -113,6 +113,7 @@ func (o *options) serverConfig(ctx context.Context, api *api, watches watchSlots
 	config.ShutdownWatchTerminationGracePeriod = drainTimeout
 	config.LongRunningFunc = exemptProbes(config.LongRunningFunc)
 	config.BuildHandlerChainFunc = func(handler http.Handler, c *genericapiserver.Config) http.Handler {
+		handler = withCompressionCache(handler)
 		handler = withWatchLimit(handler, watches, c.Serializer)
 		handler = genericapiserver.DefaultBuildHandlerChain(handler, c)
 		// The extra time lets a request that times out be told so.
