@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.R
 	if old == nil || old.Status.Name != status.Name || old.Status.Group != status.Group {
 		old = previous.Get(resourceName(r.id))
 	}
-	if old != nil && reflect.DeepEqual(&old.Status, &status) {
+	if old != nil && sameResource(&old.Status, &status) {
 		return old
 	}
 	object := &v1alpha1.ResourceMembership{Status: status}
@@ -104,7 +103,7 @@ func categoryObject(c *category, unavailable []string, previous *Set[*v1alpha1.C
 	}
 
 	name := categoryName(c.name)
-	if old := previous.Get(name); old != nil && reflect.DeepEqual(&old.Status, &status) {
+	if old := previous.Get(name); old != nil && sameCategory(&old.Status, &status) {
 		return old
 	}
 	object := &v1alpha1.CategoryMembership{Status: status}

@@ -4,7 +4,6 @@
 package discovery
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,8 +26,6 @@ const (
 	accept = runtime.ContentTypeProtobuf + asV2 + "," + runtime.ContentTypeJSON + asV2 + "," +
 		runtime.ContentTypeProtobuf + asV2beta1 + "," + runtime.ContentTypeJSON + asV2beta1 + "," +
 		runtime.ContentTypeJSON
-
-	protobufMagic = "k8s\x00"
 )
 
 var errNotAggregated = errors.New("the server has no aggregated discovery")
@@ -39,6 +36,7 @@ type endpoint struct {
 	url           *url.URL
 	etag          string
 	groupVersions []GroupVersion
+	protobuf      protobufDecoder
 	// changed stays set until the Reader has used the content, so that a change
 	// survives a reading in which the other endpoint fails.
 	changed bool
@@ -58,69 +56,79 @@ func (e *endpoint) refresh(ctx context.Context, client *http.Client) error {
 	case resp.status != http.StatusOK:
 		return resp.unexpected()
 	}
-	list, err := decode(resp.header.Get("Content-Type"), resp.body)
+	groupVersions, err := e.decode(resp.header.Get("Content-Type"), resp.body)
 	if err != nil {
 		return fmt.Errorf("decoding %s: %w", resp.path, err)
 	}
-	e.etag, e.groupVersions, e.changed = resp.header.Get("ETag"), fromAggregated(list), true
+	e.etag, e.groupVersions, e.changed = resp.header.Get("ETag"), groupVersions, true
 	return nil
 }
 
-func decode(contentType string, body []byte) (*apidiscoveryv2.APIGroupDiscoveryList, error) {
+func (e *endpoint) decode(contentType string, body []byte) ([]GroupVersion, error) {
 	mediaType, params, err := mime.ParseMediaType(contentType)
 	if err != nil {
 		return nil, fmt.Errorf("content type %q: %w", contentType, err)
 	}
-	list := &apidiscoveryv2.APIGroupDiscoveryList{}
 	switch aggregated := params["as"] == listKind; {
 	case mediaType == runtime.ContentTypeJSON && !aggregated:
 		return nil, errNotAggregated
 	case mediaType == runtime.ContentTypeJSON:
-		err = json.Unmarshal(body, list)
+		return decodeJSON(body)
 	case mediaType == runtime.ContentTypeProtobuf && aggregated:
-		var envelope runtime.Unknown
-		if err = envelope.Unmarshal(bytes.TrimPrefix(body, []byte(protobufMagic))); err == nil {
-			list.Kind = envelope.Kind
-			err = list.Unmarshal(envelope.Raw)
-		}
-	default:
-		return nil, fmt.Errorf("unexpected content type %q", contentType)
+		return e.protobuf.decode(body)
 	}
-	// An empty body decodes without error, and must not pass for an empty cluster.
-	if err == nil && list.Kind != listKind {
-		err = fmt.Errorf("got kind %q, want %s", list.Kind, listKind)
-	}
-	return list, err
+	return nil, fmt.Errorf("unexpected content type %q", contentType)
 }
 
-func fromAggregated(list *apidiscoveryv2.APIGroupDiscoveryList) []GroupVersion {
+func decodeJSON(body []byte) ([]GroupVersion, error) {
+	var list apidiscoveryv2.APIGroupDiscoveryList
+	if err := json.Unmarshal(body, &list); err != nil {
+		return nil, err
+	}
+	if err := checkKind(list.Kind); err != nil {
+		return nil, err
+	}
 	var out []GroupVersion
-	for _, group := range list.Items {
-		for _, version := range group.Versions {
-			gv := GroupVersion{Group: group.Name, Version: version.Version}
-			if version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale {
-				gv.Unavailable = true
-				out = append(out, gv)
+	for i := range list.Items {
+		out = append(out, fromAggregated(&list.Items[i])...)
+	}
+	return out, nil
+}
+
+// checkKind keeps an empty message, which decodes without error, from passing for an empty cluster.
+func checkKind(kind string) error {
+	if kind != listKind {
+		return fmt.Errorf("got kind %q, want %s", kind, listKind)
+	}
+	return nil
+}
+
+func fromAggregated(group *apidiscoveryv2.APIGroupDiscovery) []GroupVersion {
+	var out []GroupVersion
+	for _, version := range group.Versions {
+		gv := GroupVersion{Group: group.Name, Version: version.Version}
+		if version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale {
+			gv.Unavailable = true
+			out = append(out, gv)
+			continue
+		}
+		gv.Resources = make([]Resource, 0, len(version.Resources))
+		for _, r := range version.Resources {
+			// Without a kind, the entry only stands in as the parent of subresources.
+			if r.ResponseKind == nil || *r.ResponseKind == (metav1.GroupVersionKind{}) {
 				continue
 			}
-			gv.Resources = make([]Resource, 0, len(version.Resources))
-			for _, r := range version.Resources {
-				// Without a kind, the entry only stands in as the parent of subresources.
-				if r.ResponseKind == nil || *r.ResponseKind == (metav1.GroupVersionKind{}) {
-					continue
-				}
-				gv.add(Resource{
-					Plural:     r.Resource,
-					Singular:   r.SingularResource,
-					Kind:       r.ResponseKind.Kind,
-					Namespaced: r.Scope == apidiscoveryv2.ScopeNamespace,
-					Verbs:      r.Verbs,
-					ShortNames: r.ShortNames,
-					Categories: r.Categories,
-				})
-			}
-			out = append(out, gv)
+			gv.add(Resource{
+				Plural:     r.Resource,
+				Singular:   r.SingularResource,
+				Kind:       r.ResponseKind.Kind,
+				Namespaced: r.Scope == apidiscoveryv2.ScopeNamespace,
+				Verbs:      r.Verbs,
+				ShortNames: r.ShortNames,
+				Categories: r.Categories,
+			})
 		}
+		out = append(out, gv)
 	}
 	return out
 }
