@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/net/websocket"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -191,6 +192,33 @@ func TestOtherGoClients(t *testing.T) {
 	e.install(takos("all"))
 	inAll(11)
 	e.wantQuietLog(server)
+}
+
+func TestWebSocketWatch(t *testing.T) {
+	e, server := served(t)
+	config, err := websocket.NewConfig(strings.Replace(e.Admin.Config.Host, "https", "wss", 1)+categoriesPath+"?watch=1", "http://localhost")
+	e.ok(err)
+	config.TlsConfig, err = rest.TLSConfigFor(e.Admin.Config)
+	e.ok(err)
+	conn, err := config.DialContext(t.Context())
+	e.ok(err)
+	e.ok(conn.SetDeadline(time.Now().Add(harness.Patience)))
+
+	e.install(takos("seafoods"))
+	var got []string
+	for range 3 {
+		var event struct {
+			Type   string                      `json:"type"`
+			Object v1alpha1.CategoryMembership `json:"object"`
+		}
+		e.ok(websocket.JSON.Receive(conn, &event))
+		got = append(got, event.Type+" "+event.Object.Name)
+	}
+	equal(t, sorted(got), []string{"ADDED all", "ADDED api-extensions", "ADDED seafoods"})
+
+	e.waitForMetric(server, "kube_categories_open_watches", 1)
+	e.ok(conn.Close())
+	e.waitForMetric(server, "kube_categories_open_watches", 0)
 }
 
 func TestExampleController(t *testing.T) {
