@@ -118,6 +118,9 @@ func (b *bench) setUp(ctx context.Context) error {
 	if _, err := b.cluster.Admin.Kubectl(ctx, "create", "clusterrolebinding", "bench", "--clusterrole=kube-categories-viewer", "--user=bench"); err != nil {
 		return err
 	}
+	if err := b.startStandIn(ctx); err != nil {
+		return err
+	}
 	log.Print("Letting kube-apiserver settle")
 	return pause(ctx, 30*time.Second)
 }

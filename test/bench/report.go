@@ -6,6 +6,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 )
@@ -67,11 +68,13 @@ func timed(operation func() error) *timer { return &timer{operation: operation} 
 
 func (t *timer) median() time.Duration { return median(t.samples) }
 
-// sample runs each operation once. The turn rotates their order, so that none
-// always pays for the garbage of another.
-func sample(turn int, timers ...*timer) error {
-	for i := range timers {
-		t := timers[(i+turn)%len(timers)]
+var order = rand.New(rand.NewPCG(1, 2))
+
+// sample runs each operation once. Their order is shuffled, so that none always
+// pays for the garbage of the same neighbour.
+func sample(timers ...*timer) error {
+	for _, i := range order.Perm(len(timers)) {
+		t := timers[i]
 		start := time.Now()
 		if err := t.operation(); err != nil {
 			return err

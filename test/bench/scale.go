@@ -85,7 +85,7 @@ func measureSize(ctx context.Context, size int) (rebuild time.Duration, heap int
 		return err
 	})
 	for range 11 {
-		if err := sample(0, read); err != nil {
+		if err := sample(read); err != nil {
 			return 0, 0, err
 		}
 	}

@@ -29,8 +29,9 @@ const (
 	pollInterval = time.Second
 )
 
-// watch opens n watches, through the main server if url is just a path, and sends
-// the time of each modification to arrivals. It does not decode events, so that the client's own cost hides nothing.
+// watch opens n watches, through the main server if url is just a path, and
+// sends the time of each modification to arrivals. It does not decode events, so
+// that the client's own cost hides nothing.
 func (b *bench) watch(ctx context.Context, url string, n int, arrivals chan<- time.Time) error {
 	if strings.HasPrefix(url, "/") {
 		url = b.user.Config.Host + url
@@ -155,6 +156,20 @@ func (r race) run(ctx context.Context, b *bench) (delay, ours, theirs time.Durat
 	return delay, median(ourSpreads), median(theirSpreads), nil
 }
 
+// inform runs the race with other watchers on our side, for a row without a target.
+func (r race) inform(ctx context.Context, b *bench, work, url string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := b.watch(ctx, url, watcherCount, r.ours); err != nil {
+		return err
+	}
+	_, ours, theirs, err := r.run(ctx, b)
+	if err == nil {
+		b.faster(work, ours, "custom resource", theirs, 0)
+	}
+	return err
+}
+
 func (b *bench) watchers(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -192,13 +207,9 @@ func (b *bench) watchers(ctx context.Context) error {
 		return err
 	}
 
-	// This shows what the aggregator's relay costs.
+	// These two show what the aggregator's relay costs.
 	closeAggregated()
-	if err := b.watch(ctx, b.server.URL(watchAll), watcherCount, r.ours); err != nil {
-		return err
-	}
-	if _, ours, theirs, err = r.run(ctx, b); err == nil {
-		b.faster("1,000 watchers: first event to last, bypassing the aggregator", ours, "custom resource", theirs, 0)
-	}
-	return err
+	return errors.Join(
+		r.inform(ctx, b, "1,000 watchers: first event to last, bypassing the aggregator", b.server.URL(watchAll)),
+		r.inform(ctx, b, "1,000 watchers of the stand-in: first event to last", standInPath+"?watch=1"))
 }

@@ -27,13 +27,12 @@ type Extension struct {
 func (c *Cluster) StartExtension(ctx context.Context, group string, resources ...metav1.APIResource) (*Extension, error) {
 	e := &Extension{cluster: c, name: "apiservice/v1." + group}
 	port := FreePort()
-	service := fmt.Sprintf("extension-%d", port)
 	list := metav1.APIResourceList{
 		TypeMeta:     metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"},
 		GroupVersion: group + "/v1",
 		APIResources: resources,
 	}
-	if err := c.serveTLS(port, service+".default.svc", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	if err := c.serveTLS(port, ExtensionHost(port), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case e.down.Load():
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -46,7 +45,17 @@ func (c *Cluster) StartExtension(ctx context.Context, group string, resources ..
 	})); err != nil {
 		return nil, err
 	}
-	return e, c.Apply(ctx, fmt.Sprintf(`
+	return e, c.RegisterExtension(ctx, group, port)
+}
+
+func extensionService(port int) string { return fmt.Sprintf("extension-%d", port) }
+
+// ExtensionHost returns the name that an extension server on port needs a certificate for.
+func ExtensionHost(port int) string { return extensionService(port) + ".default.svc" }
+
+// RegisterExtension routes version v1 of the group to a local port.
+func (c *Cluster) RegisterExtension(ctx context.Context, group string, port int) error {
+	return c.Apply(ctx, fmt.Sprintf(`
 apiVersion: v1
 kind: Service
 metadata: {name: %[1]s, namespace: default}
@@ -62,7 +71,7 @@ spec:
   versionPriority: 10
   service: {name: %[1]s, namespace: default, port: %[3]d}
   caBundle: %[4]s
-`, service, group, port, base64.StdEncoding.EncodeToString(c.CA.PEM)))
+`, extensionService(port), group, port, base64.StdEncoding.EncodeToString(c.CA.PEM)))
 }
 
 // SetDown starts or ends an outage.
