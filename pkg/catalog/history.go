@@ -37,8 +37,8 @@ func extend(history []*Snapshot, doc *discovery.Document, now time.Time) ([]*Sna
 	if current.Categories == previous.Categories && current.Resources == previous.Resources {
 		return slices.Concat([]*Snapshot{current}, history[1:]), false
 	}
-	// Only the newest snapshot is built upon, so the others let go of discovery.
-	previous.known = nil
+	// Only the newest snapshot is built upon, so the others let go of what that takes.
+	previous.known, previous.byGroup = nil, nil
 	previous.cost = unshared(previous.Categories, current.Categories) + unshared(previous.Resources, current.Resources)
 
 	extended, spent := []*Snapshot{current}, 0

@@ -4,6 +4,8 @@
 package catalog
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,7 +25,9 @@ type served struct {
 type resource struct {
 	id schema.GroupResource
 	// versions are in kubectl's order of preference.
-	versions   []served
+	versions []served
+	// verbs are those of the preferred version.
+	verbs      []string
 	categories []string
 	// liveCategories are those that an available version names.
 	liveCategories []string
@@ -41,46 +45,62 @@ type category struct {
 
 // mergeVersions returns each resource once, sorted by group, then resource.
 func mergeVersions(groupVersions []discovery.GroupVersion) []*resource {
-	size := 0
-	for _, gv := range groupVersions {
-		size += len(gv.Resources)
+	var (
+		resources                         []*resource
+		verbs, categories, liveCategories union
+	)
+	for versions := range byResource(groupVersions) {
+		preferred := versions[0]
+		verbs.add(preferred.Verbs)
+		for _, v := range versions {
+			categories.add(v.Categories)
+			if !v.in.Unavailable {
+				liveCategories.add(v.Categories)
+			}
+		}
+		resources = append(resources, &resource{
+			id:             schema.GroupResource{Group: preferred.in.Group, Resource: preferred.Plural},
+			versions:       versions,
+			verbs:          verbs.take(),
+			categories:     categories.take(),
+			liveCategories: liveCategories.take(),
+		})
 	}
-	resources := make([]*resource, 0, size)
-	index := make(map[schema.GroupResource]*resource, size)
+	return resources
+}
+
+// byResource yields the versions of each resource, in kubectl's order of
+// preference. The resources come sorted by group, then resource.
+func byResource(groupVersions []discovery.GroupVersion) iter.Seq[[]served] {
+	groups := map[string][]served{}
 	// kubectl skips unavailable versions, so they rank last.
 	for _, unavailable := range []bool{false, true} {
 		for i := range groupVersions {
-			gv := &groupVersions[i]
-			if gv.Unavailable != unavailable {
-				continue
-			}
-			for j := range gv.Resources {
-				version := served{&gv.Resources[j], gv}
-				id := schema.GroupResource{Group: gv.Group, Resource: version.Plural}
-				r := index[id]
-				if r == nil {
-					r = &resource{id: id}
-					index[id] = r
-					resources = append(resources, r)
+			if gv := &groupVersions[i]; gv.Unavailable == unavailable {
+				entries := slices.Grow(groups[gv.Group], len(gv.Resources))
+				for j := range gv.Resources {
+					entries = append(entries, served{&gv.Resources[j], gv})
 				}
-				r.versions = append(r.versions, version)
-				r.categories = append(r.categories, version.Categories...)
-				if !unavailable {
-					r.liveCategories = append(r.liveCategories, version.Categories...)
-				}
+				groups[gv.Group] = entries
 			}
 		}
 	}
-	for _, r := range resources {
-		r.categories, r.liveCategories = sortedSet(r.categories), sortedSet(r.liveCategories)
-	}
-	slices.SortFunc(resources, func(a, b *resource) int {
-		if a.id.Group != b.id.Group {
-			return strings.Compare(a.id.Group, b.id.Group)
+	return func(yield func([]served) bool) {
+		for _, group := range slices.Sorted(maps.Keys(groups)) {
+			entries := groups[group]
+			slices.SortStableFunc(entries, func(a, b served) int { return strings.Compare(a.Plural, b.Plural) })
+			for len(entries) > 0 {
+				n := 1
+				for n < len(entries) && entries[n].Plural == entries[0].Plural {
+					n++
+				}
+				if !yield(entries[:n]) {
+					return
+				}
+				entries = entries[n:]
+			}
 		}
-		return strings.Compare(a.id.Resource, b.id.Resource)
-	})
-	return resources
+	}
 }
 
 func groupByCategory(resources []*resource) map[string]*category {

@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -20,8 +19,28 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// resourceObject returns the API object for r: the previous one if it is still right.
-func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.ResourceMembership], labels labelSets) *v1alpha1.ResourceMembership {
+// resourceObjects gives each resource its API object, and returns those. The
+// previous objects are in the order of the resources, so one pass pairs them.
+func resourceObjects(resources []*resource, unavailable []string, previous []*v1alpha1.ResourceMembership) []*v1alpha1.ResourceMembership {
+	objects := make([]*v1alpha1.ResourceMembership, len(resources))
+	labels := labelSets{}
+	for i, r := range resources {
+		var old *v1alpha1.ResourceMembership
+		for len(previous) > 0 && !sortsAfter(&previous[0].Status.Member, r.id) {
+			old, previous = previous[0], previous[1:]
+		}
+		r.object = resourceObject(r, unavailable, old, labels)
+		objects[i] = r.object
+	}
+	return objects
+}
+
+func sortsAfter(m *v1alpha1.Member, id schema.GroupResource) bool {
+	return m.Group > id.Group || m.Group == id.Group && m.Resource > id.Resource
+}
+
+// resourceObject returns the API object for r: old, which may be nil, if that is right.
+func resourceObject(r *resource, unavailable []string, old *v1alpha1.ResourceMembership, labels labelSets) *v1alpha1.ResourceMembership {
 	preferred := r.versions[0]
 	status := v1alpha1.ResourceMembershipStatus{
 		Member: v1alpha1.Member{
@@ -31,7 +50,7 @@ func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.R
 			Resource:   r.id.Resource,
 			Kind:       preferred.Kind,
 			Namespaced: preferred.Namespaced,
-			Verbs:      sortedSet(slices.Clone(preferred.Verbs)),
+			Verbs:      r.verbs,
 			Stale:      preferred.in.Unavailable,
 		},
 		Categories: r.categories,
@@ -46,11 +65,6 @@ func resourceObject(r *resource, unavailable []string, previous *Set[*v1alpha1.R
 	}
 	status.ShortNames = sortedSet(status.ShortNames)
 
-	// Most names are legal, and looking one up costs less than validating it.
-	old := previous.Get(status.Name)
-	if old == nil || old.Status.Name != status.Name || old.Status.Group != status.Group {
-		old = previous.Get(resourceName(r.id))
-	}
 	if old != nil && sameResource(&old.Status, &status) {
 		return old
 	}

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -47,13 +48,17 @@ type entry[T Object] struct {
 // changed. Each object is either taken from previous or new and unversioned.
 func newSet[T Object](objects []T, previous *Set[T], now time.Time) *Set[T] {
 	t := nextTick(previous.version, now)
-	s := &Set[T]{entries: make([]*entry[T], len(objects))}
-	for i, object := range objects {
-		if old := previous.find(object.GetName()); old != nil && old.object == object {
-			s.entries[i] = old
-		} else {
-			s.entries[i] = newEntry(object, t)
+	s := &Set[T]{entries: make([]*entry[T], 0, len(objects))}
+	// Kept entries go first and in their old order, which leaves little to sort.
+	remaining := sets.New(objects...)
+	for _, e := range previous.entries {
+		if remaining.Has(e.object) {
+			remaining.Delete(e.object)
+			s.entries = append(s.entries, e)
 		}
+	}
+	for object := range remaining {
+		s.entries = append(s.entries, newEntry(object, t))
 	}
 	slices.SortFunc(s.entries, func(a, b *entry[T]) int { return strings.Compare(a.name, b.name) })
 

@@ -28,6 +28,8 @@ type Snapshot struct {
 
 	// known holds every group-version, the unavailable ones with their last known resources.
 	known []discovery.GroupVersion
+	// byGroup holds the objects of Resources, sorted by group, then resource.
+	byGroup []*v1alpha1.ResourceMembership
 	// cost is about how many bytes it keeps alive beyond its successor, once it has one.
 	cost int
 }
@@ -54,17 +56,14 @@ func Build(doc *discovery.Document, previous *Snapshot, now time.Time) *Snapshot
 	categories := groupByCategory(resources)
 	findShadows(resources, categories)
 
-	resourceObjects := make([]*v1alpha1.ResourceMembership, len(resources))
-	labels := labelSets{}
-	for i, r := range resources {
-		r.object = resourceObject(r, s.Unavailable, previous.Resources, labels)
-		resourceObjects[i] = r.object
-	}
+	s.byGroup = resourceObjects(resources, s.Unavailable, previous.byGroup)
 	categoryObjects := make([]*v1alpha1.CategoryMembership, 0, len(categories))
 	for _, c := range categories {
 		categoryObjects = append(categoryObjects, categoryObject(c, s.Unavailable, previous.Categories))
 	}
-	s.Resources = newSet(resourceObjects, previous.Resources, now)
+	if s.Resources = newSet(s.byGroup, previous.Resources, now); s.Resources == previous.Resources {
+		s.byGroup = previous.byGroup // The set has dropped any new objects.
+	}
 	s.Categories = newSet(categoryObjects, previous.Categories, now)
 	return s
 }
@@ -95,15 +94,4 @@ func warning(unavailable, oversized []string) string {
 		w += "; past the limits on one group's categories: " + text.List(oversized, 3)
 	}
 	return w
-}
-
-// sortedSet sorts s in place and drops duplicates and the empty string. It
-// returns nil if nothing is left.
-func sortedSet(s []string) []string {
-	s = slices.DeleteFunc(s, func(v string) bool { return v == "" })
-	if len(s) == 0 {
-		return nil
-	}
-	slices.Sort(s)
-	return slices.Compact(s)
 }

@@ -187,6 +187,20 @@ func TestOversizedGroupCountsAsUnavailable(t *testing.T) {
 	}
 }
 
+// Invalid UTF-8 is served as U+FFFD, so these kinds differ but their objects do not.
+func TestChangeThatIsNotServedKeepsTheVersion(t *testing.T) {
+	var first, s *Snapshot
+	for _, name := range []string{"\xfe", "\xff", "\xff"} {
+		s = Build(document(groupVersion("", "v1", discovery.Resource{Plural: "pods", Kind: name, Categories: []string{"all"}})), s, now)
+		if first == nil {
+			first = s
+		}
+	}
+	if s.Resources != first.Resources || s.Categories != first.Categories {
+		t.Error("the same served content got a new version")
+	}
+}
+
 func TestVersionsIncreaseWhateverTheClockDoes(t *testing.T) {
 	var (
 		s    *Snapshot

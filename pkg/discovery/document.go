@@ -5,6 +5,7 @@
 package discovery
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -45,9 +46,20 @@ func (gv *GroupVersion) ID() schema.GroupVersion {
 
 // add appends r unless it is a subresource, which kubectl cannot address.
 func (gv *GroupVersion) add(r Resource) {
-	if r.Plural != "" && !strings.Contains(r.Plural, "/") {
-		gv.Resources = append(gv.Resources, r)
+	if r.Plural == "" || strings.Contains(r.Plural, "/") {
+		return
 	}
+	// Neighbours mostly have the same lists, which take more memory than their names.
+	if n := len(gv.Resources); n > 0 {
+		last := &gv.Resources[n-1]
+		if slices.Equal(r.Verbs, last.Verbs) {
+			r.Verbs = last.Verbs
+		}
+		if slices.Equal(r.Categories, last.Categories) {
+			r.Categories = last.Categories
+		}
+	}
+	gv.Resources = append(gv.Resources, r)
 }
 
 // loses reports whether a group-version or a resource of old is missing from d.
