@@ -26,28 +26,34 @@ import (
 	"github.com/kube-categories/kube-categories/test/corpus"
 )
 
+// resourcesPerTurn gives both sizes turns of about the same length. A machine's
+// speed drifts, and a short turn would see only one moment of it.
+const resourcesPerTurn = 220_000
+
 // scale compares a stand-in cluster with one ten times its size.
 func scale(ctx context.Context, r *report) error {
+	const turns = 20
 	var (
-		rebuilds [2][]time.Duration
+		rebuilds [2]time.Duration
 		heaps    [2]int64
 	)
 	// The sizes take turns, and do not share a heap, whose size paces the collector.
-	for range 7 {
+	for range turns {
 		for i, size := range []int{2200, 22000} {
 			rebuild, heap, err := measureSize(ctx, size)
 			if err != nil {
 				return err
 			}
-			rebuilds[i], heaps[i] = append(rebuilds[i], rebuild), heap
+			rebuilds[i], heaps[i] = rebuilds[i]+rebuild/turns, heap
 		}
 	}
-	small, large := median(rebuilds[0]), median(rebuilds[1])
+	small, large := rebuilds[0], rebuilds[1]
 	r.within("22,000 resources: read and rebuild", ms(large), "2,200: "+ms(small), float64(large)/float64(small), 12)
 	r.within("22,000 resources: live heap", mib(heaps[1]), "2,200: "+mib(heaps[0]), float64(heaps[1])/float64(heaps[0]), 12)
 	return nil
 }
 
+// measureSize returns the mean time of a rebuild, and the heap that stays alive.
 func measureSize(ctx context.Context, size int) (rebuild time.Duration, heap int64, err error) {
 	crds := corpus.GenerateProvider(size)
 	// One resource comes and goes, which changes all three categories.
@@ -76,25 +82,26 @@ func measureSize(ctx context.Context, size int) (rebuild time.Duration, heap int
 		return 0, 0, err
 	}
 	var snapshot *catalog.Snapshot
-	read := timed(func() error {
+	rebuilds := resourcesPerTurn / size
+	var start time.Time
+	for i := range 1 + rebuilds {
 		turn.Add(1)
 		doc, err := reader.Read(ctx)
-		if err == nil {
-			snapshot = catalog.Build(doc, snapshot, time.Now())
-		}
-		return err
-	})
-	for range 11 {
-		if err := sample(read); err != nil {
+		if err != nil {
 			return 0, 0, err
 		}
+		snapshot = catalog.Build(doc, snapshot, time.Now())
+		if i == 0 {
+			start = time.Now() // The first build is not a rebuild.
+		}
 	}
+	rebuild = time.Since(start) / time.Duration(rebuilds)
 	heap = liveHeap() - before
 	runtime.KeepAlive(reader)
 	if got := snapshot.Resources.Len(); got < size-1 {
 		return 0, 0, fmt.Errorf("got %d of %d resources", got, size)
 	}
-	return read.median(), heap, nil
+	return rebuild, heap, nil
 }
 
 func liveHeap() int64 {
