@@ -30,7 +30,7 @@ import (
 // speed drifts, and a short turn would see only one moment of it.
 const resourcesPerTurn = 220_000
 
-// scale compares a stand-in cluster with one ten times its size.
+// scale compares a simulated cluster with one ten times its size.
 func scale(ctx context.Context, r *report) error {
 	const turns = 20
 	var (
