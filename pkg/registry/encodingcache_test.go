@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/apiserver/pkg/registry/rest"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -70,6 +71,23 @@ func TestGetIsEncodedOnceUntilItChanges(t *testing.T) {
 			if held := len(s.encodings.objects); encodings != 2 || held != 1 {
 				t.Errorf("%s: encoded %d times and held %d objects, want 2 and 1", member, encodings, held)
 			}
+		}
+	})
+}
+
+func TestNewGetsPlainObjects(t *testing.T) {
+	withStorage(t, func(t *testing.T, _ *cluster, s *categoryStorage) {
+		scheme := runtime.NewScheme()
+		if err := v1alpha1.AddToScheme(scheme); err != nil {
+			t.Fatal(err)
+		}
+		storages, err := New(scheme, s.catalog)
+		if err != nil {
+			t.Fatal(err)
+		}
+		object, err := storages[categories.plural].(rest.Getter).Get(t.Context(), "a", &metav1.GetOptions{})
+		if _, ok := object.(*v1alpha1.CategoryMembership); !ok {
+			t.Errorf("got %T, %v", object, err)
 		}
 	})
 }

@@ -29,12 +29,12 @@ type Catalog interface {
 }
 
 // storage serves one kind. The encoder writes to the TypeMeta of what it is
-// given, so no object of a snapshot leaves as it is: a list holds shallow copies,
-// and a single object comes from the encoding cache.
+// given, so each object leaves as a shallow copy or through the encoding cache.
 type storage[T catalog.Object] struct {
 	kind      kind[T]
 	catalog   Catalog
 	encodings encodingCache[T]
+	cacheGets bool
 }
 
 var _ interface {
@@ -66,6 +66,9 @@ func (s *storage[T]) Get(ctx context.Context, name string, options *metav1.GetOp
 	object := set.Get(name)
 	if object == nil {
 		return nil, apierrors.NewNotFound(v1alpha1.Resource(s.kind.plural), name)
+	}
+	if !s.cacheGets {
+		return s.kind.shallowCopy(object), nil
 	}
 	return s.encodings.get(set.Version(), object, object.GetResourceVersion()), nil
 }
