@@ -29,6 +29,7 @@ type Snapshot struct {
 	// known holds every group-version, the unavailable ones with their last known resources.
 	known []discovery.GroupVersion
 	// byGroup holds the objects of Resources, sorted by group, then resource.
+	// Indexing Resources anew in each Build would scale worse than one pass over this.
 	byGroup []*v1alpha1.ResourceMembership
 	// cost is about how many bytes it keeps alive beyond its successor, once it has one.
 	cost int

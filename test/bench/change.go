@@ -40,7 +40,7 @@ func (b *bench) toggle(ctx context.Context, turn int, categories ...string) (tim
 	return time.Time{}, errors.New("discovery did not change")
 }
 
-// largest are the categories whose change costs the most.
+// largest are the categories whose change costs the most, and the one that is read.
 var largest = []string{"all", "managed", "crossplane", "aws"}
 
 func (b *bench) change(ctx context.Context) error {
