@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/util/workqueue"
 )
 
 // List passes the objects of the types to each, in the order of the types and
@@ -81,20 +82,17 @@ func (c *Client) parts(ctx context.Context, types []Type, q *Query) iter.Seq[par
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 
-		// Twice what the requests in flight can bring, so that a slow type does not idle them.
-		b := budget{size: 2 * c.concurrency * firstPageSize}
+		// Twice the requests in flight, so that a type that waits for its turn does not idle one.
+		open := 2 * c.concurrency
+		b := budget{size: open * firstPageSize}
 		b.objects = semaphore.NewWeighted(int64(b.size))
 		lanes := make([]lane, len(types))
 		for i, t := range types {
 			lanes[i] = lane{pager: pager{client: c, t: t, query: q}, parts: make(chan *part, laneDepth)}
 			lanes[i].waiting, lanes[i].promote = context.WithCancel(ctx)
 		}
-		workers.Go(func() {
-			for i := 0; i < len(lanes) && ctx.Err() == nil; i++ {
-				held := b.reserve(&lanes[i])
-				workers.Go(func() { lanes[i].run(ctx, b, held) })
-			}
-		})
+		// The pool takes the lanes in order, so the leaders always have a worker.
+		workers.Go(func() { workqueue.ParallelizeUntil(ctx, open, len(lanes), func(i int) { lanes[i].run(ctx, b) }) })
 
 		for i := range lanes {
 			for j := i; j < min(i+leaders, len(lanes)); j++ {
@@ -116,10 +114,10 @@ func (c *Client) parts(ctx context.Context, types []Type, q *Query) iter.Seq[par
 	}
 }
 
-// run begins with room for the first page.
-func (l *lane) run(ctx context.Context, b budget, held int64) {
+func (l *lane) run(ctx context.Context, b budget) {
 	q := l.pager.query
-	for ; ; held = b.reserve(l) {
+	for {
+		held := b.reserve(l)
 		page, err := l.pager.next(ctx)
 		items := slices.DeleteFunc(page.items, func(item Item) bool { return !q.keeps(item.Object) })
 		p := part{
