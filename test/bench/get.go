@@ -28,7 +28,7 @@ const (
 	managedObjects = 420
 	roundTrip      = 30 * time.Millisecond
 	// getRounds is high because a collection in kube-apiserver takes as long as a run.
-	getRounds       = 21
+	getRounds       = 41
 	bareConcurrency = 64
 )
 
@@ -97,50 +97,54 @@ func (b *bench) get(ctx context.Context) error {
 		return err
 	}
 
-	routes := []struct{ name, server string }{{"loopback", g.Config.Host}, {fmt.Sprint(roundTrip, " away"), g.distant}}
-	var ours, bares []time.Duration
-	for _, route := range routes {
-		plugin, bare := g.run(ctx, "kubectl-category", route.server), timed(func() error { return g.bare(ctx, route.server) })
-		timers := []*timer{plugin, bare}
-		var levels []string
-		if wanted("get-concurrency") {
-			levels = []string{"16", "64", "128"}
-		}
-		for _, level := range levels {
-			timers = append(timers, g.run(ctx, "kubectl-category", route.server, "--concurrency", level))
-		}
-		for range getRounds {
-			if err := sample(timers...); err != nil {
+	if err := b.getFrom(ctx, g, "loopback", g.Config.Host); err != nil {
+		return err
+	}
+	return b.getFrom(ctx, g, fmt.Sprint(roundTrip, " away"), g.distant)
+}
+
+// getFrom measures one route to the main server.
+func (b *bench) getFrom(ctx context.Context, g *getter, route, server string) error {
+	plugin, kubectl := g.run(ctx, "kubectl-category", server), g.run(ctx, "kubectl", server)
+	bare := timed(func() error { return g.bare(ctx, server) })
+	timers := []*timer{plugin, bare}
+	var levels []string
+	if wanted("get-concurrency") {
+		levels = []string{"16", "64", "128"}
+	}
+	for _, level := range levels {
+		timers = append(timers, g.run(ctx, "kubectl-category", server, "--concurrency", level))
+	}
+	for round := range getRounds {
+		// In the middle, so that a drift in the machine's speed favours neither side.
+		if round == getRounds/2 && wanted("get-kubectl") {
+			log.Print("Measuring: get-kubectl, ", route)
+			if err := sample(kubectl); err != nil {
 				return err
 			}
 		}
-		ours, bares = append(ours, plugin.median()), append(bares, bare.median())
-		b.within("`get managed -A`, "+route.name, ms(plugin.median()), "a bare client: "+ms(bare.median()), float64(plugin.median())/float64(bare.median()), 1.5)
-		for i, level := range levels {
-			b.faster("the same with `--concurrency "+level+"`", timers[2+i].median(), "the default", plugin.median(), 0)
-		}
-		canI := timed(func() error {
-			_, err := g.Kubectl(ctx, "category", "can-i", "list", "managed", "--server", route.server)
-			return err
-		})
-		if err := sample(canI, canI, canI); err != nil {
+		if err := sample(timers...); err != nil {
 			return err
 		}
-		b.add("`can-i list managed`, "+route.name, ms(canI.median()), "", "", "none", "")
 	}
-	if !wanted("get-kubectl") {
-		return nil
+	work := "`get managed -A`, " + route
+	b.within(work, ms(plugin.median()), "a bare client: "+ms(bare.median()), float64(plugin.median())/float64(bare.median()), 1.5)
+	if wanted("get-kubectl") {
+		b.faster(work, plugin.median(), "kubectl", kubectl.median(), 150)
+		b.faster("the bare client, "+route, bare.median(), "kubectl", kubectl.median(), 0)
+	}
+	for i, level := range levels {
+		b.faster(work+", `--concurrency "+level+"`", timers[2+i].median(), "the default", plugin.median(), 0)
 	}
 
-	log.Print("Measuring: get-kubectl")
-	for i, route := range routes {
-		kubectl := g.run(ctx, "kubectl", route.server)
-		if err := sample(kubectl); err != nil {
-			return err
-		}
-		b.faster("`get managed -A`, "+route.name, ours[i], "kubectl", kubectl.median(), 150)
-		b.faster("the bare client, "+route.name, bares[i], "kubectl", kubectl.median(), 0)
+	canI := timed(func() error {
+		_, err := g.Kubectl(ctx, "category", "can-i", "list", "managed", "--server", server)
+		return err
+	})
+	if err := sample(canI, canI, canI); err != nil {
+		return err
 	}
+	b.add("`can-i list managed`, "+route, ms(canI.median()), "", "", "none", "")
 	return nil
 }
 
