@@ -35,6 +35,15 @@ func sections(out string) []string {
 	return sorted(strings.Split(strings.TrimSpace(squeeze(age.ReplaceAllString(out, "AGE"))), "\n\n"))
 }
 
+// withoutBlankNamespaces drops the column that kubectl keeps for cluster-scoped
+// types once it has printed a namespaced one.
+func withoutBlankNamespaces(table string) string {
+	if strings.Count(table, "\n ") < strings.Count(table, "\n") {
+		return table
+	}
+	return strings.TrimPrefix(strings.ReplaceAll(table, "\n ", "\n"), "NAMESPACE ")
+}
+
 func sortedLines(out string) []string { return sorted(strings.Split(squeeze(out), "\n")) }
 
 func TestGetAgreesWithKubectl(t *testing.T) {
@@ -66,9 +75,8 @@ func TestGetAgreesWithKubectl(t *testing.T) {
 		for _, args := range []string{"all -A", "all,seafoods -n team -o wide --show-labels", "all -A -l app=web -L app", "seafoods -n team --chunk-size=7"} {
 			want := sections(e.kubectl("get " + args))
 			equal(t, len(want) > 1, true)
-			// Once kubectl has printed a namespaced type, it keeps that column for the others.
-			if i := slices.Index(want, "NAMESPACE NAME AGE\n reef.example.com/coral AGE"); i >= 0 {
-				want[i] = "NAME AGE\nreef.example.com/coral AGE"
+			for i, table := range want {
+				want[i] = withoutBlankNamespaces(table)
 			}
 			equal(t, sections(e.kubectl("category get "+args)), sorted(want))
 		}
