@@ -119,6 +119,7 @@ func categoryObject(c *category, complete bool, unavailable []string, previous *
 	}
 	object := &v1alpha1.CategoryMembership{Status: status}
 	object.TypeMeta, object.ObjectMeta = identity("CategoryMembership", name)
+	object.Labels = map[string]string{v1alpha1.NameLabel: name}
 	return object
 }
 

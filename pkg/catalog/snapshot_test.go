@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -42,7 +43,8 @@ func TestServedForm(t *testing.T) {
 	// The UID and the digest in the version must not change between releases
 	// without cause: replicas of two releases serve side by side in a rollout.
 	const want = `{"kind":"CategoryMembership","apiVersion":"kube-categories.dev/v1alpha1",` +
-		`"metadata":{"name":"all","uid":"28cb97c4-b55a-54be-ba44-15beb4072439","resourceVersion":"541784354660613772"},` +
+		`"metadata":{"name":"all","uid":"28cb97c4-b55a-54be-ba44-15beb4072439","resourceVersion":"541784356727282116",` +
+		`"labels":{"kube-categories.dev/name":"all"}},` +
 		`"status":{"category":"all","memberCount":1,"clusterScopedCount":1,` +
 		`"members":[{"name":"pods","group":"","version":"v1","resource":"pods","kind":"Pod","namespaced":false,"verbs":[]}],` +
 		`"resourcesByGroup":{"":["pods"]},"complete":true}}`
@@ -87,6 +89,19 @@ func TestLabels(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, Build(document(groupVersion("", "v1", pod)), nil, now).Resources.Get("pods").Labels); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestCategoriesAreLabelledWithTheirNames(t *testing.T) {
+	pod := kind("Pod", "all", "name", "Has Space", "a.b", strings.Repeat("a", 63), strings.Repeat("a", 64))
+	categories := Build(document(groupVersion("", "v1", pod)), nil, now).Categories
+	if categories.Len() != len(pod.Categories) {
+		t.Fatalf("got %d categories, want %d", categories.Len(), len(pod.Categories))
+	}
+	for c := range categories.All() {
+		if value := c.Labels[v1alpha1.NameLabel]; value != c.Name || len(validation.IsValidLabelValue(value)) > 0 {
+			t.Errorf("%s has the label value %q", c.Name, value)
+		}
 	}
 }
 

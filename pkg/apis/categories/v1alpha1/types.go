@@ -5,6 +5,11 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// NameLabel is on every CategoryMembership, and its value is the object's name.
+// It lets an admission policy bind its parameter by selector, which kube-apiserver
+// answers from its cache alone.
+const NameLabel = GroupName + "/name"
+
 // Prefixes of the labels on a ResourceMembership. Each such label has the value "true".
 const (
 	// CategoryLabelPrefix is followed by the name of a CategoryMembership.
