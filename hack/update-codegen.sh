@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Regenerates the deep copies, OpenAPI definitions, clientset, listers and informers.
+# Regenerates the deep copies, the CRD, OpenAPI definitions, clientset, listers and informers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 module=github.com/kube-categories/kube-categories
 api=$module/pkg/apis/categories/v1alpha1
+config=$module/pkg/apis/config/v1alpha1
 tools=$PWD/.cache/codegen
 
 GOBIN=$tools go -C hack/tools install tool
@@ -18,9 +19,12 @@ into() {
   generate "$2" --output-dir "pkg/generated/$1" --output-pkg "$module/pkg/generated/$1" "${@:3}"
 }
 
-rm -rf pkg/generated pkg/apis/categories/v1alpha1/zz_generated.*
+rm -rf pkg/generated pkg/apis/*/v1alpha1/zz_generated.* artifacts/crds
 
-generate deepcopy-gen --output-file zz_generated.deepcopy.go "$api"
+generate deepcopy-gen --output-file zz_generated.deepcopy.go "$api" "$config"
+
+# Definitions get no typed client: another method would break the clientset's interface.
+"$tools/controller-gen" crd paths="$config" output:crd:dir=artifacts/crds
 
 upstream=()
 for pkg in apis/meta/v1 runtime version api/resource; do

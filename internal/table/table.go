@@ -36,18 +36,21 @@ var Categories = Layout[*v1alpha1.CategoryMembership]{
 		{Name: "Name", Type: "string", Format: "name", Description: "The category, or its hash if it is not a legal name."},
 		{Name: "Members", Type: "integer", Description: "The number of resources in the category."},
 		{Name: "Cluster-Scoped", Type: "integer", Description: "The number of members that are not namespaced."},
-		{Name: "Complete", Type: "boolean", Description: "Whether all of discovery is available."},
+		{Name: "Complete", Type: "boolean", Description: "Whether all members are known."},
+		{Name: "Defined", Type: "boolean", Description: "Whether the category comes from a CategoryDefinition."},
 		{Name: "Resources", Type: "string", Description: "The first few members."},
 		{Name: "Shadows", Type: "string", Priority: 1, Description: "The resources that the category hides from kubectl."},
+		{Name: "Unmatched", Type: "string", Priority: 1, Description: "The entries of the definition that match nothing."},
 		{Name: "Member-List", Type: "string", Priority: 1, Description: "A longer list of members."},
 	},
 	cells: func(c *v1alpha1.CategoryMembership) []any {
 		s := &c.Status
 		member := func(m v1alpha1.Member) string { return m.Name }
 		return []any{
-			c.Name, int64(s.MemberCount), int64(s.ClusterScopedCount), s.Complete,
+			c.Name, int64(s.MemberCount), int64(s.ClusterScopedCount), s.Complete, c.Labels[v1alpha1.DefinedLabel] == "true",
 			text.Brief(s.Members, member),
 			text.ListFunc(s.Shadows, longList, func(s v1alpha1.Shadow) string { return s.Name }),
+			text.List(s.UnmatchedEntries, longList),
 			text.ListFunc(s.Members, longList, member),
 		}
 	},

@@ -27,12 +27,13 @@ const (
 	labelCost    = 40
 )
 
-// A bill holds the cost of each API group. Costs are estimated from above, and
-// without building anything.
+// A bill holds the cost of each API group, or of each definition. Costs are
+// estimated from above, and without building anything.
 type bill map[string]int64
 
-// overBudget returns the groups that must go, costliest first, for the rest to fit.
-func overBudget(groupVersions []discovery.GroupVersion, budget int64) []string {
+// overBudget returns the groups that must go, costliest first, for the rest to
+// fit, and what the rest leaves of the budget.
+func overBudget(groupVersions []discovery.GroupVersion, budget int64) (over []string, left int64) {
 	groups := map[string]apiGroup{}
 	for i := range groupVersions {
 		gv := &groupVersions[i]
@@ -43,20 +44,25 @@ func overBudget(groupVersions []discovery.GroupVersion, budget int64) []string {
 		costs[name], largest[name] = g.cost(budget)
 	}
 	// Counting shadows takes an index of all categories, so the rest has to fit first.
-	over := costs.cutTo(budget)
+	over = costs.cutTo(budget)
 	for _, name := range over {
 		delete(groups, name)
 	}
 	costs.addShadows(groups, largest)
-	return append(over, costs.cutTo(budget)...)
+	over = append(over, costs.cutTo(budget)...)
+	return over, budget - costs.total()
 }
 
-// cutTo removes the costliest groups until the total is within budget, and returns them.
-func (b bill) cutTo(budget int64) []string {
-	var total int64
+func (b bill) total() (total int64) {
 	for _, cost := range b {
 		total += cost
 	}
+	return total
+}
+
+// cutTo removes the costliest items until the total is within budget, and returns them.
+func (b bill) cutTo(budget int64) []string {
+	total := b.total()
 	if total <= budget {
 		return nil
 	}

@@ -122,10 +122,10 @@ func TestCostlyGroupKeepsWhatWasLastKnownIfThatFits(t *testing.T) {
 }
 
 func TestRealClustersAreFarFromTheBudget(t *testing.T) {
-	if costly := overBudget(provider(22_000, "marker").GroupVersions, snapshotBudget); len(costly) > 0 {
+	if costly, _ := overBudget(provider(22_000, "marker").GroupVersions, snapshotBudget); len(costly) > 0 {
 		t.Errorf("22,000 resources are past the budget by %d groups", len(costly))
 	}
-	if costly := overBudget(providerDocument(t).GroupVersions, snapshotBudget/10); len(costly) > 0 {
+	if costly, _ := overBudget(providerDocument(t).GroupVersions, snapshotBudget/10); len(costly) > 0 {
 		t.Errorf("past a tenth of the budget: %q", costly)
 	}
 }

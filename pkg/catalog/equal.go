@@ -18,6 +18,9 @@ func sameCategory(a, b *v1alpha1.CategoryMembershipStatus) bool {
 		a.MemberCount == b.MemberCount &&
 		a.ClusterScopedCount == b.ClusterScopedCount &&
 		a.Complete == b.Complete &&
+		a.Description == b.Description &&
+		a.TooCostly == b.TooCostly &&
+		slices.Equal(a.UnmatchedEntries, b.UnmatchedEntries) &&
 		slices.Equal(a.UnavailableGroupVersions, b.UnavailableGroupVersions) &&
 		slices.Equal(a.Shadows, b.Shadows) &&
 		maps.EqualFunc(a.ResourcesByGroup, b.ResourcesByGroup, slices.Equal) &&

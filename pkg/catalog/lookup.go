@@ -10,6 +10,7 @@ import (
 )
 
 // Category returns the category with this exact string or object name, or nil.
+// Like kubectl, it prefers a declared category to a defined one of the same spelling.
 func (s *Snapshot) Category(word string) *v1alpha1.CategoryMembership {
 	return cmp.Or(s.Categories.Get(categoryName(word)), s.Categories.Get(word))
 }

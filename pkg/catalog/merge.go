@@ -32,7 +32,9 @@ type resource struct {
 	// liveCategories are those that an available version names.
 	liveCategories []string
 	shadowedBy     []string
-	object         *v1alpha1.ResourceMembership
+	// definedLabels are the labels of the defined categories that it is in, sorted by name.
+	definedLabels []string
+	object        *v1alpha1.ResourceMembership
 }
 
 // category is a category while a snapshot is built.

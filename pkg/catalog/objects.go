@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -61,12 +62,12 @@ func resourceObject(r *resource, complete bool, old *v1alpha1.ResourceMembership
 	}
 	status.ShortNames = sortedSet(status.ShortNames)
 
-	if old != nil && sameResource(&old.Status, &status) {
+	if old != nil && sameResource(&old.Status, &status) && hasDefinedLabels(old.Labels, r.definedLabels) {
 		return old
 	}
 	object := &v1alpha1.ResourceMembership{Status: status}
 	object.TypeMeta, object.ObjectMeta = identity("ResourceMembership", resourceName(r.id))
-	object.Labels = labels.of(&status)
+	object.Labels = labels.of(&status, r.definedLabels)
 	return object
 }
 
@@ -74,13 +75,16 @@ func resourceObject(r *resource, complete bool, old *v1alpha1.ResourceMembership
 // which would otherwise be the largest part of each.
 type labelSets map[string]map[string]string
 
-func (l labelSets) of(status *v1alpha1.ResourceMembershipStatus) map[string]string {
-	key := fmt.Sprintf("%q%q", status.Categories, status.Verbs)
+func (l labelSets) of(status *v1alpha1.ResourceMembershipStatus, defined []string) map[string]string {
+	key := fmt.Sprintf("%q%q", status.Categories, status.Verbs) + strings.Join(defined, ",")
 	if labels, ok := l[key]; ok {
 		return labels
 	}
-	labels := make(map[string]string, len(status.Categories)+len(status.Verbs))
+	labels := make(map[string]string, len(status.Categories)+len(status.Verbs)+len(defined))
 	l[key] = labels
+	for _, label := range defined {
+		labels[label] = "true"
+	}
 	for _, category := range status.Categories {
 		labels[v1alpha1.CategoryLabelPrefix+categoryName(category)] = "true"
 	}
@@ -93,43 +97,61 @@ func (l labelSets) of(status *v1alpha1.ResourceMembershipStatus) map[string]stri
 	return labels
 }
 
+// hasDefinedLabels reports whether labels has these labels of defined categories, and no others.
+func hasDefinedLabels(labels map[string]string, defined []string) bool {
+	count := 0
+	for label := range labels {
+		if name, ok := strings.CutPrefix(label, v1alpha1.CategoryLabelPrefix); ok && isDefinedName(name) {
+			count++
+		}
+	}
+	return count == len(defined) && !slices.ContainsFunc(defined, func(label string) bool { return labels[label] == "" })
+}
+
 // categoryObject returns the API object for c: the previous one if it is still right.
 func categoryObject(c *category, complete bool, unavailable []string, previous *Set[*v1alpha1.CategoryMembership]) *v1alpha1.CategoryMembership {
 	status := v1alpha1.CategoryMembershipStatus{
 		Category:                 c.name,
 		Members:                  make([]v1alpha1.Member, len(c.members)),
-		ResourcesByGroup:         resourcesByGroup(c.members),
 		Complete:                 complete,
 		UnavailableGroupVersions: unavailable,
 		Shadows:                  c.shadows,
 	}
 	for i, r := range c.members {
-		// Copying from the resource's object shares its strings across snapshots.
-		status.Members[i] = r.object.Status.Member
-		status.Members[i].Stale = r.staleIn(c.name)
+		status.Members[i] = r.member(r.staleIn(c.name))
+	}
+	return membership(categoryName(c.name), &status, previous)
+}
+
+// member copies from the resource's object, which shares its strings across snapshots.
+func (r *resource) member(stale bool) v1alpha1.Member {
+	m := r.object.Status.Member
+	m.Stale = stale
+	return m
+}
+
+// membership fills in what follows from the members of status, and returns the
+// object for it: the previous one if that is the same.
+func membership(name string, status *v1alpha1.CategoryMembershipStatus, previous *Set[*v1alpha1.CategoryMembership]) *v1alpha1.CategoryMembership {
+	status.ResourcesByGroup = map[string][]string{}
+	for i := range status.Members {
+		m := &status.Members[i]
+		status.ResourcesByGroup[m.Group] = append(status.ResourcesByGroup[m.Group], m.Resource)
 		status.MemberCount++
-		if !status.Members[i].Namespaced {
+		if !m.Namespaced {
 			status.ClusterScopedCount++
 		}
 	}
-
-	name := categoryName(c.name)
-	if old := previous.Get(name); old != nil && sameCategory(&old.Status, &status) {
+	if old := previous.Get(name); old != nil && sameCategory(&old.Status, status) {
 		return old
 	}
-	object := &v1alpha1.CategoryMembership{Status: status}
+	object := &v1alpha1.CategoryMembership{Status: *status}
 	object.TypeMeta, object.ObjectMeta = identity("CategoryMembership", name)
 	object.Labels = map[string]string{v1alpha1.NameLabel: name}
-	return object
-}
-
-func resourcesByGroup(members []*resource) map[string][]string {
-	byGroup := map[string][]string{}
-	for _, r := range members {
-		m := &r.object.Status.Member
-		byGroup[m.Group] = append(byGroup[m.Group], m.Resource)
+	if isDefinedName(name) {
+		object.Labels[v1alpha1.DefinedLabel] = "true"
 	}
-	return byGroup
+	return object
 }
 
 // identity derives the UID from the kind and name, so that replicas agree on it.
@@ -163,7 +185,9 @@ func resourceName(id schema.GroupResource) string {
 	return name
 }
 
+const hashPrefix = "sha256."
+
 func hashedName(s string) string {
 	sum := sha256.Sum256([]byte(s))
-	return "sha256." + hex.EncodeToString(sum[:16])
+	return hashPrefix + hex.EncodeToString(sum[:16])
 }

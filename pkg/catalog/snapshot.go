@@ -1,8 +1,8 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package catalog turns discovery into immutable snapshots of categories and
-// their members, and keeps the current snapshot fresh.
+// Package catalog turns discovery and definitions into immutable snapshots of
+// categories and their members, and keeps the current snapshot fresh.
 package catalog
 
 import (
@@ -46,7 +46,7 @@ func build(doc *discovery.Document, previous *Snapshot, now time.Time, budget in
 	if previous == nil {
 		previous = &Snapshot{Categories: &Set[*v1alpha1.CategoryMembership]{}, Resources: &Set[*v1alpha1.ResourceMembership]{}}
 	}
-	known, costly := affordable(doc.GroupVersions, previous.known, budget)
+	known, costly, left := affordable(doc.GroupVersions, previous.known, budget)
 	s := &Snapshot{known: known}
 	for _, gv := range s.known {
 		// Our own group is unavailable until we serve, and is in no category.
@@ -61,38 +61,44 @@ func build(doc *discovery.Document, previous *Snapshot, now time.Time, budget in
 	categories := groupByCategory(resources)
 	findShadows(resources, categories)
 
+	// Every category repeats this list, so it has an allowance beside the budget.
+	named := fitting(s.Unavailable, budget/4/int64(max(1, len(categories))))
+	definitions := define(doc.Definitions, resources, categories, left, textSize(named...))
+
 	complete := len(s.Unavailable) == 0
 	objects := resourceObjects(resources, complete, previous.Resources)
 	// Hashing is half of a first build, and the categories need not wait for it.
 	var hashing sync.WaitGroup
 	hashing.Go(func() { s.Resources = newSet(objects, previous.Resources, now) })
 
-	// Every category repeats this list, so it has an allowance beside the budget.
-	named := fitting(s.Unavailable, budget/4/int64(max(1, len(categories))))
-	categoryObjects := make([]*v1alpha1.CategoryMembership, 0, len(categories))
+	categoryObjects := make([]*v1alpha1.CategoryMembership, 0, len(categories)+len(definitions))
 	for _, c := range categories {
 		categoryObjects = append(categoryObjects, categoryObject(c, complete, named, previous.Categories))
+	}
+	for _, d := range definitions {
+		categoryObjects = append(categoryObjects, d.object(resources, complete, named, previous.Categories))
 	}
 	s.Categories = newSet(categoryObjects, previous.Categories, now)
 	hashing.Wait()
 	return s
 }
 
-// affordable returns the group-versions to build from, and the groups that
-// count as unavailable because they would cost too much.
-func affordable(current, previous []discovery.GroupVersion, budget int64) (known []discovery.GroupVersion, costly []string) {
+// affordable returns the group-versions to build from, the groups that count as
+// unavailable because they would cost too much, and what is left of the budget.
+func affordable(current, previous []discovery.GroupVersion, budget int64) (known []discovery.GroupVersion, costly []string, left int64) {
 	lastKnown := resourcesByVersion(previous)
 	known = withLastKnown(current, lastKnown, nil)
-	if costly = overBudget(known, budget); len(costly) == 0 {
-		return known, nil
+	if costly, left = overBudget(known, budget); len(costly) == 0 {
+		return known, nil, left
 	}
 	isCostly := sets.New(costly...)
-	if known = withLastKnown(current, lastKnown, isCostly); len(overBudget(known, budget)) > 0 {
-		// What was last known of those groups does not fit either.
-		maps.DeleteFunc(lastKnown, func(gv schema.GroupVersion, _ []discovery.Resource) bool { return isCostly.Has(gv.Group) })
-		known = withLastKnown(current, lastKnown, isCostly)
+	known = withLastKnown(current, lastKnown, isCostly)
+	if over, stillLeft := overBudget(known, budget); len(over) == 0 {
+		return known, costly, stillLeft
 	}
-	return known, costly
+	// What was last known of those groups does not fit either.
+	maps.DeleteFunc(lastKnown, func(gv schema.GroupVersion, _ []discovery.Resource) bool { return isCostly.Has(gv.Group) })
+	return withLastKnown(current, lastKnown, isCostly), costly, left
 }
 
 // withLastKnown gives each unavailable group-version the resources that it had

@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
 )
 
 // Document is one reading of discovery. It is shared and must not be modified.
@@ -19,6 +21,9 @@ type Document struct {
 	// Conditional is true if the server can confirm by ETag that nothing has
 	// changed, which makes reading again cheap.
 	Conditional bool
+	// Definitions are the categories that the cluster's users have defined. They
+	// are not part of discovery, so a Reader leaves them for its caller to add.
+	Definitions []configv1alpha1.CategoryDefinition
 }
 
 // GroupVersion is one version of an API group.

@@ -28,10 +28,10 @@ func TestKubectlOutput(t *testing.T) {
 	e, server := served(t)
 	e.install(takos("seafoods", "deploy"))
 	for line, want := range map[string]string{
-		"get catm all": "NAME MEMBERS CLUSTER-SCOPED COMPLETE RESOURCES\n" +
-			"all 10 0 true pods,replicationcontrollers,services + 7 more...\n",
-		"get catm deploy -o wide": "NAME MEMBERS CLUSTER-SCOPED COMPLETE RESOURCES SHADOWS MEMBER-LIST\n" +
-			"deploy 1 0 true takos.example.com deployments.apps takos.example.com\n",
+		"get catm all": "NAME MEMBERS CLUSTER-SCOPED COMPLETE DEFINED RESOURCES\n" +
+			"all 10 0 true false pods,replicationcontrollers,services + 7 more...\n",
+		"get catm deploy -o wide": "NAME MEMBERS CLUSTER-SCOPED COMPLETE DEFINED RESOURCES SHADOWS UNMATCHED MEMBER-LIST\n" +
+			"deploy 1 0 true false takos.example.com deployments.apps <none> takos.example.com\n",
 		"get resm deployments.apps": "NAME VERSION KIND NAMESPACED CATEGORIES\ndeployments.apps v1 Deployment true all\n",
 
 		"get catm --field-selector metadata.name=all -o name":                               "categorymembership.kube-categories.dev/all\n",

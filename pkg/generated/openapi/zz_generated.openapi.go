@@ -90,7 +90,7 @@ func schema_pkg_apis_categories_v1alpha1_CategoryMembership(ref common.Reference
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "CategoryMembership lists the API resources in one category, such as \"all\". It is read-only, is computed from API discovery, and exists while the category has a member.",
+				Description: "CategoryMembership lists the API resources in one category, such as \"all\". It is read-only and is computed from API discovery. A declared category exists while it has a member, and a defined one while its CategoryDefinition does.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
 					"kind": {
@@ -109,7 +109,7 @@ func schema_pkg_apis_categories_v1alpha1_CategoryMembership(ref common.Reference
 					},
 					"metadata": {
 						SchemaProps: spec.SchemaProps{
-							Description: "metadata is the standard object metadata. The name is the category if that is a DNS-1123 label, and otherwise \"sha256.\" followed by the first 32 hex digits of the category's SHA-256 hash.",
+							Description: "metadata is the standard object metadata. The name is the category if that is a DNS-1123 label, and otherwise \"sha256.\" followed by the first 32 hex digits of the category's SHA-256 hash. A defined category has its definition's name, and the label \"kube-categories.dev/defined\".",
 							Default:     map[string]interface{}{},
 							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
 						},
@@ -189,8 +189,15 @@ func schema_pkg_apis_categories_v1alpha1_CategoryMembershipStatus(ref common.Ref
 				Properties: map[string]spec.Schema{
 					"category": {
 						SchemaProps: spec.SchemaProps{
-							Description: "category is the exact string in discovery. An extension server can publish any text here, control characters included.",
+							Description: "category is the exact string in discovery, or the name of the definition. An extension server can publish any text here, control characters included.",
 							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"description": {
+						SchemaProps: spec.SchemaProps{
+							Description: "description is that of the category's definition.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -218,7 +225,7 @@ func schema_pkg_apis_categories_v1alpha1_CategoryMembershipStatus(ref common.Ref
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "members are the resources that kubectl expands the category to: those that name it in any served version. They are sorted by group, then resource.",
+							Description: "members are the resources that kubectl expands the category to: those that name it in any served version. In a defined category they are those that its definition chooses. They are sorted by group, then resource.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -253,7 +260,7 @@ func schema_pkg_apis_categories_v1alpha1_CategoryMembershipStatus(ref common.Ref
 					},
 					"complete": {
 						SchemaProps: spec.SchemaProps{
-							Description: "complete is false while the discovery of some group-version is unavailable, so that members may be missing or out of date.",
+							Description: "complete is false while the discovery of some group-version is unavailable, so that members may be missing or out of date. It is also false while tooCostly is true.",
 							Default:     false,
 							Type:        []string{"boolean"},
 							Format:      "",
@@ -294,6 +301,32 @@ func schema_pkg_apis_categories_v1alpha1_CategoryMembershipStatus(ref common.Ref
 									},
 								},
 							},
+						},
+					},
+					"unmatchedEntries": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "set",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "unmatchedEntries are the entries of the category's definition that match nothing in the cluster, sorted. Each is a typo, or names something that is not installed.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"tooCostly": {
+						SchemaProps: spec.SchemaProps{
+							Description: "tooCostly is true if the category is defined, and its members do not fit the server's budget. None of them is listed then.",
+							Type:        []string{"boolean"},
+							Format:      "",
 						},
 					},
 				},
@@ -416,7 +449,7 @@ func schema_pkg_apis_categories_v1alpha1_ResourceMembership(ref common.Reference
 					},
 					"metadata": {
 						SchemaProps: spec.SchemaProps{
-							Description: "metadata is the standard object metadata. The name is status.name, or a \"sha256.\" name if that is not a legal one. The labels \"category.kube-categories.dev/NAME\" and \"verb.kube-categories.dev/VERB\" are \"true\" for each of the resource's categories and verbs.",
+							Description: "metadata is the standard object metadata. The name is status.name, or a \"sha256.\" name if that is not a legal one. The labels \"category.kube-categories.dev/NAME\" and \"verb.kube-categories.dev/VERB\" are \"true\" for each of the resource's categories, defined ones included, and for each of its verbs.",
 							Default:     map[string]interface{}{},
 							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
 						},
@@ -594,7 +627,7 @@ func schema_pkg_apis_categories_v1alpha1_ResourceMembershipStatus(ref common.Ref
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "categories are the exact strings of the categories that the resource names in any served version, sorted.",
+							Description: "categories are the exact strings of the categories that the resource names in any served version, sorted. Defined categories are only in the labels.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{

@@ -10,6 +10,10 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // answers from its cache alone.
 const NameLabel = GroupName + "/name"
 
+// DefinedLabel is "true" on a CategoryMembership that comes from a
+// CategoryDefinition, and is absent from one that discovery declares.
+const DefinedLabel = GroupName + "/defined"
+
 // Prefixes of the labels on a ResourceMembership. Each such label has the value "true".
 const (
 	// CategoryLabelPrefix is followed by the name of a CategoryMembership.
@@ -24,13 +28,14 @@ const (
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 
 // CategoryMembership lists the API resources in one category, such as "all".
-// It is read-only, is computed from API discovery, and exists while the
-// category has a member.
+// It is read-only and is computed from API discovery. A declared category exists
+// while it has a member, and a defined one while its CategoryDefinition does.
 type CategoryMembership struct {
 	metav1.TypeMeta `json:",inline"`
 	// metadata is the standard object metadata. The name is the category if
 	// that is a DNS-1123 label, and otherwise "sha256." followed by the first
-	// 32 hex digits of the category's SHA-256 hash.
+	// 32 hex digits of the category's SHA-256 hash. A defined category has its
+	// definition's name, and the label "kube-categories.dev/defined".
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
@@ -40,9 +45,13 @@ type CategoryMembership struct {
 
 // CategoryMembershipStatus describes a category and its members.
 type CategoryMembershipStatus struct {
-	// category is the exact string in discovery. An extension server can
-	// publish any text here, control characters included.
+	// category is the exact string in discovery, or the name of the definition.
+	// An extension server can publish any text here, control characters included.
 	Category string `json:"category"`
+
+	// description is that of the category's definition.
+	// +optional
+	Description string `json:"description,omitempty"`
 
 	// memberCount is the number of members.
 	MemberCount int32 `json:"memberCount"`
@@ -52,7 +61,8 @@ type CategoryMembershipStatus struct {
 	ClusterScopedCount int32 `json:"clusterScopedCount"`
 
 	// members are the resources that kubectl expands the category to: those
-	// that name it in any served version. They are sorted by group, then resource.
+	// that name it in any served version. In a defined category they are those
+	// that its definition chooses. They are sorted by group, then resource.
 	// +listType=atomic
 	Members []Member `json:"members"`
 
@@ -63,7 +73,8 @@ type CategoryMembershipStatus struct {
 	ResourcesByGroup map[string][]string `json:"resourcesByGroup"`
 
 	// complete is false while the discovery of some group-version is
-	// unavailable, so that members may be missing or out of date.
+	// unavailable, so that members may be missing or out of date. It is also
+	// false while tooCostly is true.
 	Complete bool `json:"complete"`
 
 	// unavailableGroupVersions names the group-versions whose discovery is
@@ -78,6 +89,18 @@ type CategoryMembershipStatus struct {
 	// +optional
 	// +listType=atomic
 	Shadows []Shadow `json:"shadows,omitempty"`
+
+	// unmatchedEntries are the entries of the category's definition that match
+	// nothing in the cluster, sorted. Each is a typo, or names something that
+	// is not installed.
+	// +optional
+	// +listType=set
+	UnmatchedEntries []string `json:"unmatchedEntries,omitempty"`
+
+	// tooCostly is true if the category is defined, and its members do not fit
+	// the server's budget. None of them is listed then.
+	// +optional
+	TooCostly bool `json:"tooCostly,omitempty"`
 }
 
 // Member identifies an API resource well enough to build a request for it.
@@ -156,7 +179,8 @@ type ResourceMembership struct {
 	// metadata is the standard object metadata. The name is status.name, or a
 	// "sha256." name if that is not a legal one. The labels
 	// "category.kube-categories.dev/NAME" and "verb.kube-categories.dev/VERB"
-	// are "true" for each of the resource's categories and verbs.
+	// are "true" for each of the resource's categories, defined ones included,
+	// and for each of its verbs.
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
@@ -174,7 +198,7 @@ type ResourceMembershipStatus struct {
 	ShortNames []string `json:"shortNames,omitempty"`
 
 	// categories are the exact strings of the categories that the resource
-	// names in any served version, sorted.
+	// names in any served version, sorted. Defined categories are only in the labels.
 	// +optional
 	// +listType=set
 	Categories []string `json:"categories,omitempty"`

@@ -107,6 +107,11 @@ func (in *CategoryMembershipStatus) DeepCopyInto(out *CategoryMembershipStatus) 
 		*out = make([]Shadow, len(*in))
 		copy(*out, *in)
 	}
+	if in.UnmatchedEntries != nil {
+		in, out := &in.UnmatchedEntries, &out.UnmatchedEntries
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	return
 }
 

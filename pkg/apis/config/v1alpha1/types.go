@@ -1,0 +1,82 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,shortName=catdef
+// +kubebuilder:printcolumn:name=Description,type=string,JSONPath=.spec.description
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=.metadata.creationTimestamp
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.contains('.')",message="the name must have a dot, as in data.acme, so that no CRD can declare the same category"
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name must have at most 63 characters, because it becomes a label"
+// +kubebuilder:validation:XValidation:rule="!self.metadata.name.startsWith('sha256.')",message="the name must not start with sha256., which is kept for hashed names"
+
+// CategoryDefinition defines a category of your own. It is served as the
+// CategoryMembership of the same name, and "kubectl category" accepts the name.
+// kubectl itself does not expand it. The name has a dot and at most 63
+// characters, and does not start with "sha256.".
+type CategoryDefinition struct {
+	metav1.TypeMeta `json:",inline"`
+	// metadata is the standard object metadata.
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec chooses the members.
+	Spec CategoryDefinitionSpec `json:"spec"`
+}
+
+// CategoryDefinitionSpec chooses the resources that categories or include
+// name, less those that exclude names.
+type CategoryDefinitionSpec struct {
+	// description says what the category is for.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	Description string `json:"description,omitempty"`
+
+	// categories are declared categories, such as "managed", whose members all
+	// join. Each is the name of its CategoryMembership. A definition cannot
+	// include another definition.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?|sha256\.[0-9a-f]{32})$`
+	Categories []string `json:"categories,omitempty"`
+
+	// include names the resources that join. An entry is the name of a
+	// ResourceMembership, such as "secrets" or "deployments.apps", or a glob on
+	// those names, such as "*.cnpg.io". A glob may use *, ? and classes such as
+	// [a-c] or [^a-c]. Short names and kinds match nothing.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:items:Pattern=`^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$`
+	Include []string `json:"include,omitempty"`
+
+	// exclude names the resources that stay out, even if categories or include
+	// name them. Its entries have the same form as those of include.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:items:Pattern=`^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$`
+	Exclude []string `json:"exclude,omitempty"`
+}
+
+// +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
+// +kubebuilder:object:root=true
+
+// CategoryDefinitionList is a list of definitions.
+type CategoryDefinitionList struct {
+	metav1.TypeMeta `json:",inline"`
+	// metadata is the standard list metadata.
+	// +optional
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	// items are the definitions.
+	Items []CategoryDefinition `json:"items"`
+}
