@@ -6,16 +6,14 @@ package cli
 import (
 	"context"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/metadata"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/internal/text"
 )
 
@@ -52,10 +50,10 @@ func positional(completers ...cobra.CompletionFunc) cobra.CompletionFunc {
 	}
 }
 
-func fromDiscovery(c cluster, words func(reading, *output.Console) []string) candidates {
+func fromDiscovery(c cluster.Cluster, words func(cluster.Reading, *output.Console) []string) candidates {
 	return func(ctx context.Context) ([]string, error) {
 		silent := output.NewConsole(io.Discard, io.Discard)
-		r, err := read(ctx, c, silent)
+		r, err := cluster.Read(ctx, c, silent)
 		if err != nil {
 			return nil, err
 		}
@@ -63,52 +61,27 @@ func fromDiscovery(c cluster, words func(reading, *output.Console) []string) can
 	}
 }
 
-func categories(c cluster) candidates {
-	return fromDiscovery(c, func(r reading, _ *output.Console) []string { return r.categoryNames() })
+func categories(c cluster.Cluster) candidates {
+	return fromDiscovery(c, func(r cluster.Reading, _ *output.Console) []string { return r.CategoryNames() })
 }
 
-func resources(c cluster) candidates {
-	return fromDiscovery(c, func(r reading, console *output.Console) []string {
-		return r.spellings(console, membersOf(slices.Collect(r.Resources.All())))
+func resources(c cluster.Cluster) candidates {
+	return fromDiscovery(c, func(r cluster.Reading, console *output.Console) []string {
+		return r.Spellings(console, cluster.MembersOf(slices.Collect(r.Resources.All())))
 	})
 }
 
-func groups(c cluster) candidates {
-	return fromDiscovery(c, func(r reading, _ *output.Console) []string {
+func groups(c cluster.Cluster) candidates {
+	return fromDiscovery(c, func(r cluster.Reading, _ *output.Console) []string {
 		var names []string
-		for _, gv := range r.doc.GroupVersions {
-			names = append(names, groupName(gv.Group))
+		for _, gv := range r.Document.GroupVersions {
+			names = append(names, selection.GroupName(gv.Group))
 		}
 		return slices.Compact(names)
 	})
 }
 
-func completeConnectionFlags(root *cobra.Command, k *kubeconfig) {
-	cobra.CheckErr(root.RegisterFlagCompletionFunc("namespace", candidates(k.namespaces).complete))
-	cobra.CheckErr(root.RegisterFlagCompletionFunc("context", candidates(k.contexts).complete))
-}
-
-func (k *kubeconfig) contexts(context.Context) ([]string, error) {
-	config, err := k.flags.ToRawKubeConfigLoader().RawConfig()
-	return slices.Sorted(maps.Keys(config.Contexts)), err
-}
-
-func (k *kubeconfig) namespaces(ctx context.Context) ([]string, error) {
-	config, err := k.restConfig()
-	if err != nil {
-		return nil, err
-	}
-	client, err := metadata.NewForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	list, err := client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, namespace := range list.Items {
-		names = append(names, namespace.Name)
-	}
-	return names, nil
+func completeConnectionFlags(root *cobra.Command, k *cluster.Kubeconfig) {
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("namespace", candidates(k.Namespaces).complete))
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("context", candidates(k.Contexts).complete))
 }

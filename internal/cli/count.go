@@ -6,6 +6,7 @@ package cli
 import (
 	"strconv"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -25,7 +26,7 @@ type typeCount struct {
 // counter prints how many objects each type has, in place of the objects.
 type counter struct {
 	printer *output.Printer
-	reading reading
+	reading cluster.Reading
 	// complete must be set before Flush.
 	complete bool
 	counts   []typeCount
@@ -49,6 +50,6 @@ func (c *counter) Flush() error {
 	return output.Answer[countReport]{
 		Data:  &countReport{Complete: c.complete, Members: append([]typeCount{}, c.counts...)},
 		Table: table,
-		Names: func() []string { return c.reading.spellings(c.printer.Console, members) },
+		Names: func() []string { return c.reading.Spellings(c.printer.Console, members) },
 	}.Print(c.printer)
 }

@@ -4,7 +4,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/diff"
 	"github.com/kube-categories/kube-categories/internal/lint"
 	"github.com/kube-categories/kube-categories/internal/manifest"
 	"github.com/kube-categories/kube-categories/internal/output"
@@ -21,7 +22,7 @@ import (
 )
 
 type diffOptions struct {
-	cluster cluster
+	cluster cluster.Cluster
 	input   *inputFlags
 
 	withContext, withList string
@@ -30,12 +31,12 @@ type diffOptions struct {
 // diffReport is the JSON output of diff.
 type diffReport struct {
 	Complete  bool               `json:"complete"`
-	Changes   []move             `json:"changes"`
-	Hijacks   []hijack           `json:"hijacks"`
+	Changes   []diff.Move        `json:"changes"`
+	Hijacks   []diff.Hijack      `json:"hijacks"`
 	Unchecked []manifest.Problem `json:"unchecked,omitempty"`
 }
 
-func newDiffCommand(c cluster) *cobra.Command {
+func newDiffCommand(c cluster.Cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [CATEGORY...] (-f FILE | -k DIR | --with-context NAME | --with-list FILE)",
 		Short: "Show who would join or leave a category, and which hijacks appear or go",
@@ -61,7 +62,7 @@ A difference that an unavailable API group could explain is not shown.`,
 	o := &diffOptions{cluster: c, input: addInputFlags(cmd)}
 	cmd.Flags().StringVar(&o.withContext, "with-context", "", "Context of the cluster to compare this one with.")
 	cmd.Flags().StringVar(&o.withList, "with-list", "", `Saved output of "list -o json" or "kubectl get catm -o yaml", or - for standard input.`)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("with-context", candidates(c.contexts).complete))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("with-context", candidates(c.Contexts).complete))
 	return withOutput(cmd, o.run)
 }
 
@@ -78,15 +79,15 @@ func (o *diffOptions) run(ctx context.Context, p *output.Printer, args []string)
 		return exitError, err
 	}
 	report := &diffReport{Complete: len(in.Problems) == 0, Unchecked: in.Problems}
-	for _, s := range []side{before, after} {
-		if len(s.unavailable) > 0 {
+	for _, s := range []diff.Side{before, after} {
+		if len(s.Unavailable) > 0 {
 			report.Complete = false
-			p.Warnf("%s is incomplete: discovery is unavailable for %s", s.label, text.List(s.unavailable, 10))
+			p.Warnf("%s is incomplete: discovery is unavailable for %s", s.Label, text.List(s.Unavailable, 10))
 		}
 	}
-	selected, err := selectCategories(p.Console, before, after, args, report.Complete)
+	selected, err := diff.Select(p.Console, before, after, args, report.Complete)
 	if err == nil {
-		report.Changes, report.Hijacks = compare(before, after, selected)
+		report.Changes, report.Hijacks = diff.Compare(before, after, selected)
 		err = report.print(p)
 	}
 	if in.explain(p.Console); err != nil {
@@ -98,27 +99,27 @@ func (o *diffOptions) run(ctx context.Context, p *output.Printer, args []string)
 	if in.broken() {
 		return exitError, nil
 	}
-	return verdict(len(report.Changes)+len(report.Hijacks) > 0, report.Complete), nil
+	return codeFor(len(report.Changes)+len(report.Hijacks) > 0, report.Complete), nil
 }
 
-func (o *diffOptions) sides(ctx context.Context) (before, after side, in input, err error) {
+func (o *diffOptions) sides(ctx context.Context) (before, after diff.Side, in input, err error) {
 	in = input{&manifest.Input{}}
-	doc, err := readDocument(ctx, o.cluster)
+	doc, err := cluster.ReadDocument(ctx, o.cluster)
 	if err != nil {
 		return before, after, in, err
 	}
-	current := sideOfDocument("the cluster", doc)
+	current := diff.OfDocument("the cluster", doc)
 
 	switch {
 	case o.withList != "":
-		saved, err := readSaved(o.withList, o.input.cmd.InOrStdin())
+		saved, err := diff.ReadSaved(o.withList, o.input.cmd.InOrStdin())
 		return saved, current, in, err
 	case o.withContext != "":
 		label := fmt.Sprintf("the context %q", o.withContext)
-		if doc, err = readDocument(ctx, o.cluster.inContext(o.withContext)); err != nil {
+		if doc, err = cluster.ReadDocument(ctx, o.cluster.InContext(o.withContext)); err != nil {
 			return before, after, in, fmt.Errorf("%s: %w", label, err)
 		}
-		return current, sideOfDocument(label, doc), in, nil
+		return current, diff.OfDocument(label, doc), in, nil
 	}
 
 	if in, err = o.input.read(ctx); err != nil {
@@ -126,35 +127,10 @@ func (o *diffOptions) sides(ctx context.Context) (before, after side, in input, 
 	}
 	installed, warnings := lint.Install(doc, in.Definitions)
 	in.Warnings = append(in.Warnings, warnings...)
-	after = sideOf("the cluster with these installed", installed)
+	after = diff.Of("the cluster with these installed", installed)
 	// The cluster's own gaps are named once.
-	after.unavailable = sets.List(sets.New(after.unavailable...).Delete(current.unavailable...))
+	after.Unavailable = sets.List(sets.New(after.Unavailable...).Delete(current.Unavailable...))
 	return current, after, in, nil
-}
-
-// selectCategories returns the names of the categories to compare, sorted.
-func selectCategories(console *output.Console, before, after side, args []string, complete bool) ([]string, error) {
-	known := sets.KeySet(before.categories).Union(sets.KeySet(after.categories))
-	if before.single {
-		known = sets.KeySet(before.categories)
-	}
-	if len(args) == 0 {
-		return sets.List(known), nil
-	}
-	selected := sets.New[string]()
-	for word := range strings.SplitSeq(strings.Join(args, ","), ",") {
-		switch name := cmp.Or(before.nameOf(word), after.nameOf(word)); {
-		case known.Has(name):
-			selected.Insert(name)
-		case name != "":
-			return nil, fmt.Errorf("%s holds one category, and not %q", before.label, word)
-		case complete:
-			return nil, fmt.Errorf("neither side has a category %q%s", word, didYouMean(word, sets.List(known)))
-		default:
-			console.Warnf("the category %q is not in what could be read of either side", word)
-		}
-	}
-	return sets.List(selected), nil
 }
 
 func (r *diffReport) print(p *output.Printer) error {

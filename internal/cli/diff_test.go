@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
 )
 
 const moveHeader = "EVENT CATEGORY MEMBER\n"
@@ -24,7 +26,7 @@ func writeFiles(t *testing.T, files map[string]string) {
 	}
 }
 
-func saved(t *testing.T, c cluster, line string) string {
+func saved(t *testing.T, c cluster.Cluster, line string) string {
 	t.Helper()
 	stdout, _, _ := runAgainst(t, c, "", line)
 	return stdout
@@ -64,8 +66,8 @@ func TestDiffIncomplete(t *testing.T) {
 	whole := newCluster(group("down.io", resource("Gauge", "all", "secrets")), group("x.io", resource("Tako", "managed")))
 	partial := newCluster(unavailable("down.io"), group("x.io", resource("Tako", "managed")))
 	changed := newCluster(unavailable("down.io"), group("x.io", resource("Tako")))
-	whole.others = map[string]cluster{"partial": partial, "changed": changed}
-	partial.others = map[string]cluster{"whole": whole}
+	whole.others = map[string]cluster.Cluster{"partial": partial, "changed": changed}
+	partial.others = map[string]cluster.Cluster{"whole": whole}
 	writeFiles(t, map[string]string{
 		"whole.json":   saved(t, whole, "list -o json"),
 		"partial.yaml": saved(t, partial, "list -o yaml"),

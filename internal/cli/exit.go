@@ -17,8 +17,8 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
-// verdict returns the code for an answer. Findings outrank what is missing.
-func verdict(findings, complete bool) exitCode {
+// codeFor returns the code for an answer. Findings outrank what is missing.
+func codeFor(findings, complete bool) exitCode {
 	switch {
 	case findings:
 		return exitFindings
@@ -27,7 +27,3 @@ func verdict(findings, complete bool) exitCode {
 	}
 	return exitOK
 }
-
-// maybeAbsentError is a name that was not found while part of discovery is
-// unavailable. An outage is not absence, so its exit code is exitIncomplete.
-type maybeAbsentError struct{ error }

@@ -18,6 +18,7 @@ import (
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -32,21 +33,21 @@ type fakeCluster struct {
 	// server serves the objects.
 	server *rest.Config
 	// others are the clusters of other contexts.
-	others map[string]cluster
+	others map[string]cluster.Cluster
 }
 
 func (f *fakeCluster) Read(context.Context) (*discovery.Document, error) { return f.doc.Load(), nil }
-func (f *fakeCluster) discovery() (catalog.Source, error)                { return f, nil }
-func (f *fakeCluster) namespace() (string, error)                        { return "team", nil }
-func (f *fakeCluster) kubectlCache() (fs.FS, error)                      { return fstest.MapFS{}, nil }
-func (f *fakeCluster) contexts(context.Context) ([]string, error)        { return nil, nil }
-func (f *fakeCluster) inContext(name string) cluster                     { return f.others[name] }
+func (f *fakeCluster) Discovery() (catalog.Source, error)                { return f, nil }
+func (f *fakeCluster) Namespace() (string, error)                        { return "team", nil }
+func (f *fakeCluster) KubectlCache() (fs.FS, error)                      { return fstest.MapFS{}, nil }
+func (f *fakeCluster) Contexts(context.Context) ([]string, error)        { return nil, nil }
+func (f *fakeCluster) InContext(name string) cluster.Cluster             { return f.others[name] }
 
-func (f *fakeCluster) accessReviews() (authorizationclient.SelfSubjectAccessReviewInterface, error) {
+func (f *fakeCluster) AccessReviews() (authorizationclient.SelfSubjectAccessReviewInterface, error) {
 	return f.reviews, nil
 }
 
-func (f *fakeCluster) objects(concurrency int, warn func(string)) (objectSource, error) {
+func (f *fakeCluster) Objects(concurrency int, warn func(string)) (*objects.Client, error) {
 	return objects.NewClient(f.server, concurrency, warn)
 }
 
@@ -91,7 +92,7 @@ type result struct {
 var spaces = regexp.MustCompile(` +`)
 
 // invoke runs the words of line against c.
-func invoke(t *testing.T, c cluster, stdin, line string) result {
+func invoke(t *testing.T, c cluster.Cluster, stdin, line string) result {
 	t.Helper()
 	streams, in, out, errOut := genericiooptions.NewTestIOStreams()
 	in.WriteString(stdin)
@@ -100,7 +101,7 @@ func invoke(t *testing.T, c cluster, stdin, line string) result {
 }
 
 // expect runs each line. The standard error that it wants is a part of the real one, unless it is empty.
-func expect(t *testing.T, c cluster, tests map[string]result) {
+func expect(t *testing.T, c cluster.Cluster, tests map[string]result) {
 	t.Helper()
 	for line, want := range tests {
 		got := invoke(t, c, "", line)

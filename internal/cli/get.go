@@ -12,11 +12,12 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/listing"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/spelling"
-	"github.com/kube-categories/kube-categories/pkg/discovery"
+	"github.com/kube-categories/kube-categories/internal/unseen"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 )
 
 func (o *getOptions) run(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
-	if err := o.selection.parse(args); err != nil {
+	if err := o.selection.Parse(args); err != nil {
 		return exitError, err
 	}
 	if err := o.validate(); err != nil {
@@ -43,17 +44,17 @@ func (o *getOptions) run(ctx context.Context, p *output.Printer, args []string) 
 }
 
 // choose returns the types that the command line names, and where their objects come from.
-func (o *getOptions) choose(r reading, console *output.Console) ([]objects.Type, objectSource, error) {
-	if err := o.selection.check(r, console); err != nil {
+func (o *getOptions) choose(r cluster.Reading, console *output.Console) ([]objects.Type, *objects.Client, error) {
+	if err := o.selection.Check(r, console); err != nil {
 		return nil, nil, err
 	}
-	types, _ := o.selection.types(r)
-	source, err := o.cluster.objects(int(o.concurrency), func(message string) { console.Warnf("%s", message) })
+	types, _ := o.selection.Types(r)
+	source, err := o.cluster.Objects(int(o.concurrency), func(message string) { console.Warnf("%s", message) })
 	return types, source, err
 }
 
 func (o *getOptions) list(ctx context.Context, p *output.Printer) (exitCode, error) {
-	r, err := read(ctx, o.cluster, p.Console)
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
 	if err != nil {
 		return exitError, err
 	}
@@ -62,8 +63,8 @@ func (o *getOptions) list(ctx context.Context, p *output.Printer) (exitCode, err
 		return exitError, err
 	}
 	report := o.newFailureReport(p.Console)
-	speller := sync.OnceValue(func() *spelling.Speller { return spelling.New(r.doc) })
-	o.listing.Prefix = report.prefix(speller)
+	speller := sync.OnceValue(func() *spelling.Speller { return spelling.New(r.Document) })
+	o.listing.Prefix = report.Prefix(speller)
 	o.listing.WithKind = o.listing.WithKind || len(types) > 1
 	counts := &counter{printer: p, reading: r}
 	var w listing.Writer = counts
@@ -85,13 +86,13 @@ func (o *getOptions) list(ctx context.Context, p *output.Printer) (exitCode, err
 		return exitError, err
 	}
 	failures = o.withoutDeleted(ctx, failures)
-	counts.complete = r.complete() && len(failures) == 0
+	counts.complete = r.Complete() && len(failures) == 0
 	err = w.Flush()
-	report.print(failures)
+	report.Print(failures)
 	if !found && counts.complete && p.Format.IsTable() {
 		p.Notef("%s", noResources(o.query.Namespace, types))
 	}
-	return verdict(false, r.complete() && report.excuses(failures)), err
+	return codeFor(false, r.Complete() && report.Excuses(failures)), err
 }
 
 // withoutDeleted drops the types that were deleted meanwhile. A broken extension
@@ -101,20 +102,13 @@ func (o *getOptions) withoutDeleted(ctx context.Context, failures []objects.Fail
 	// Discovery follows a deletion a moment later.
 	for pause := time.Duration(0); pause <= discoveryLag && slices.ContainsFunc(failures, notFound); pause += discoveryLag / 2 {
 		time.Sleep(pause)
-		r, err := read(ctx, o.cluster, output.NewConsole(io.Discard, io.Discard))
+		r, err := cluster.Read(ctx, o.cluster, output.NewConsole(io.Discard, io.Discard))
 		if err != nil {
 			break
 		}
-		failures = slices.DeleteFunc(failures, func(f objects.Failure) bool { return notFound(f) && r.lacks(f.Type) })
+		failures = slices.DeleteFunc(failures, func(f objects.Failure) bool { return notFound(f) && r.Lacks(f.Type) })
 	}
 	return failures
-}
-
-// lacks reports whether a type is certainly not served, in any version.
-func (r reading) lacks(t objects.Type) bool {
-	return !slices.ContainsFunc(r.doc.GroupVersions, func(gv discovery.GroupVersion) bool {
-		return gv.Group == t.Group && (gv.Unavailable || slices.ContainsFunc(gv.Resources, func(r discovery.Resource) bool { return r.Plural == t.Resource }))
-	})
 }
 
 // noResources is kubectl's message.
@@ -123,4 +117,8 @@ func noResources(namespace string, types []objects.Type) string {
 		return "No resources found"
 	}
 	return "No resources found in " + namespace + " namespace."
+}
+
+func (o *getOptions) newFailureReport(console *output.Console) *unseen.Report {
+	return &unseen.Report{Console: console, Verbose: o.verbose(), IgnoreForbidden: o.ignoreForbidden}
 }

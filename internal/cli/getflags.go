@@ -14,10 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/listing"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/readiness"
+	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/internal/text"
 )
 
@@ -25,10 +27,10 @@ import (
 const defaultChunkSize = 500
 
 type getOptions struct {
-	cluster cluster
+	cluster cluster.Cluster
 	verbose func() bool
 
-	selection   selection
+	selection   selection.Selection
 	query       objects.Query
 	listing     listing.Options
 	concurrency concurrency
@@ -36,7 +38,7 @@ type getOptions struct {
 	allNamespaces, terminating, notReady, count, ignoreForbidden bool
 }
 
-func newGetCommand(c cluster) *cobra.Command {
+func newGetCommand(c cluster.Cluster) *cobra.Command {
 	o := &getOptions{cluster: c}
 	cmd := &cobra.Command{
 		Use:   "get (CATEGORY[,CATEGORY...] | --everything)",
@@ -58,7 +60,7 @@ A type that is denied or that fails is named on standard error, and makes the ex
 		ValidArgsFunction: positional(categories(c).completeList),
 	}
 	o.verbose = func() bool { return isVerbose(cmd) }
-	o.selection.addFlags(cmd, c)
+	addSelectionFlags(cmd, c, &o.selection)
 	o.concurrency.addFlag(cmd)
 	f := cmd.Flags()
 	f.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "List objects in all namespaces.")
@@ -105,7 +107,7 @@ func (o *getOptions) validate() error {
 func (o *getOptions) complete(format output.Format) (err error) {
 	q, l := &o.query, &o.listing
 	if l.WithNamespace = o.allNamespaces; !o.allNamespaces {
-		if q.Namespace, err = o.cluster.namespace(); err != nil {
+		if q.Namespace, err = o.cluster.Namespace(); err != nil {
 			return err
 		}
 		if problems := rest.IsValidPathSegmentName(q.Namespace); len(problems) > 0 {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/manifest"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/text"
 )
 
 // inputFlags name the manifests for lint and diff.
@@ -80,20 +81,13 @@ func (in input) explain(console *output.Console) {
 
 // summarize prints the closing line.
 func (in input) summarize(console *output.Console) {
-	line := fmt.Sprintf("Checked %s in %s", counted(len(in.Definitions), "definition"), counted(in.Files, "file"))
+	line := fmt.Sprintf("Checked %s in %s", text.Count(len(in.Definitions), "definition"), text.Count(in.Files, "file"))
 	sources := sets.New[string]()
 	for _, problem := range in.Problems {
 		sources.Insert(problem.Source)
 	}
 	if sources.Len() > 0 {
-		line += fmt.Sprintf("; could not check %s of the input", counted(sources.Len(), "part"))
+		line += fmt.Sprintf("; could not check %s of the input", text.Count(sources.Len(), "part"))
 	}
 	console.Notef("%s.", line)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -10,13 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/lint"
 	"github.com/kube-categories/kube-categories/internal/manifest"
 	"github.com/kube-categories/kube-categories/internal/output"
 )
 
 type lintOptions struct {
-	cluster cluster
+	cluster cluster.Cluster
 	input   *inputFlags
 
 	allow                   []string
@@ -30,7 +31,7 @@ type lintReport struct {
 	Unchecked []manifest.Problem `json:"unchecked,omitempty"`
 }
 
-func newLintCommand(c cluster) *cobra.Command {
+func newLintCommand(c cluster.Cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lint",
 		Short: "Find categories that hide a resource or surprise their users",
@@ -71,12 +72,12 @@ func (o *lintOptions) run(ctx context.Context, p *output.Printer, _ []string) (e
 	if o.local {
 		return exitError, errors.New("--local needs files to check; give them with -f or -k")
 	}
-	r, err := read(ctx, o.cluster, p.Console)
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
 	if err != nil {
 		return exitError, err
 	}
-	report := &lintReport{Complete: r.complete(), Findings: o.disallowed(p.Console, lint.Cluster(r.Snapshot))}
-	return verdict(o.fails(report), report.Complete), o.print(p, report, noFindings)
+	report := &lintReport{Complete: r.Complete(), Findings: o.disallowed(p.Console, lint.Cluster(r.Snapshot))}
+	return codeFor(o.fails(report), report.Complete), o.print(p, report, noFindings)
 }
 
 const noFindings = "No findings."
@@ -88,16 +89,16 @@ func (o *lintOptions) checkInput(ctx context.Context, p *output.Printer) (exitCo
 	}
 	base := lint.Builtin
 	if !o.local {
-		if base, err = readDocument(ctx, o.cluster); err != nil {
+		if base, err = cluster.ReadDocument(ctx, o.cluster); err != nil {
 			in.explain(p.Console)
 			return exitError, err
 		}
 	}
 	snapshot, findings := lint.Definitions(base, in.Definitions)
-	r := reading{Snapshot: snapshot}
-	r.warn(p.Console)
+	r := cluster.Reading{Snapshot: snapshot}
+	r.Warn(p.Console)
 
-	report := &lintReport{Complete: r.complete() && len(in.Problems) == 0, Findings: o.disallowed(p.Console, findings), Unchecked: in.Problems}
+	report := &lintReport{Complete: r.Complete() && len(in.Problems) == 0, Findings: o.disallowed(p.Console, findings), Unchecked: in.Problems}
 	none := noFindings
 	if len(in.Problems) > 0 || len(in.Definitions) == 0 {
 		none = "" // It would read as a clean bill.
@@ -110,7 +111,7 @@ func (o *lintOptions) checkInput(ctx context.Context, p *output.Printer) (exitCo
 	if in.broken() {
 		return exitError, nil
 	}
-	return verdict(o.fails(report) || o.warningsAsErrors && len(in.Warnings) > 0, report.Complete), nil
+	return codeFor(o.fails(report) || o.warningsAsErrors && len(in.Warnings) > 0, report.Complete), nil
 }
 
 func (o *lintOptions) disallowed(console *output.Console, findings []lint.Finding) []lint.Finding {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
 )
 
 func run(t *testing.T, stdin, args string) (stdout, stderr string, code exitCode) {
@@ -17,7 +19,7 @@ func run(t *testing.T, stdin, args string) (stdout, stderr string, code exitCode
 	return runAgainst(t, newCluster(), stdin, args)
 }
 
-func runAgainst(t *testing.T, c cluster, stdin, args string) (stdout, stderr string, code exitCode) {
+func runAgainst(t *testing.T, c cluster.Cluster, stdin, args string) (stdout, stderr string, code exitCode) {
 	t.Helper()
 	streams, in, out, errOut := genericiooptions.NewTestIOStreams()
 	in.WriteString(stdin)

@@ -10,14 +10,15 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/table"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-type listOptions struct{ cluster cluster }
+type listOptions struct{ cluster cluster.Cluster }
 
-func newListCommand(c cluster) *cobra.Command {
+func newListCommand(c cluster.Cluster) *cobra.Command {
 	o := &listOptions{cluster: c}
 	return withOutput(&cobra.Command{
 		Use:   "list",
@@ -30,7 +31,7 @@ func newListCommand(c cluster) *cobra.Command {
 }
 
 func (o *listOptions) run(ctx context.Context, p *output.Printer, _ []string) (exitCode, error) {
-	r, err := read(ctx, o.cluster, p.Console)
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
 	if err != nil {
 		return exitError, err
 	}
@@ -40,10 +41,10 @@ func (o *listOptions) run(ctx context.Context, p *output.Printer, _ []string) (e
 	for _, category := range categories {
 		list.Items = append(list.Items, *category)
 	}
-	return verdict(false, r.complete()), output.Answer[v1alpha1.CategoryMembershipList]{
+	return codeFor(false, r.Complete()), output.Answer[v1alpha1.CategoryMembershipList]{
 		Data:  list,
 		Table: table.Categories.Table(categories...),
-		Names: r.categoryNames,
+		Names: r.CategoryNames,
 		None:  "No categories found.",
 	}.Print(p)
 }

@@ -7,40 +7,12 @@ import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/diff"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/internal/text"
-	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
-
-// move is a member joining or leaving a category, and the JSON output of watch.
-type move struct {
-	Event    string          `json:"event"`
-	Category string          `json:"category"`
-	Member   v1alpha1.Member `json:"member"`
-}
-
-// onlyIn returns an event for each member of a that b lacks. Either may be nil.
-func onlyIn(a, b *v1alpha1.CategoryMembership, event string) []move {
-	if a == nil {
-		return nil
-	}
-	others := sets.New[string]()
-	if b != nil {
-		for _, m := range b.Status.Members {
-			others.Insert(m.Name)
-		}
-	}
-	var moves []move
-	for _, m := range a.Status.Members {
-		if !others.Has(m.Name) {
-			moves = append(moves, move{Event: event, Category: a.Status.Category, Member: m})
-		}
-	}
-	return moves
-}
 
 func printMoveHeader(p *output.Printer) error {
 	if p.NoHeaders || !p.Format.IsTable() {
@@ -49,16 +21,16 @@ func printMoveHeader(p *output.Printer) error {
 	return printMoveRow(p, "EVENT", "CATEGORY", "MEMBER", "KIND", "SCOPE")
 }
 
-func printMoves(p *output.Printer, speller *spelling.Speller, moves []move) error {
+func printMoves(p *output.Printer, speller *spelling.Speller, moves []diff.Move) error {
 	for _, m := range moves {
-		if err := m.print(p, speller); err != nil {
+		if err := printMove(p, speller, m); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m move) print(p *output.Printer, speller *spelling.Speller) error {
+func printMove(p *output.Printer, speller *spelling.Speller, m diff.Move) error {
 	switch {
 	case p.Format.IsTable():
 		return printMoveRow(p, m.Event, m.Category, m.Member.Name, m.Member.Kind, scope(m.Member.Namespaced))
@@ -68,7 +40,7 @@ func (m move) print(p *output.Printer, speller *spelling.Speller) error {
 	if word := speller.Type(m.Member); word != "" {
 		return p.Lines(word)
 	}
-	warnUnnameable(p.Console, m.Member)
+	cluster.WarnUnnameable(p.Console, m.Member)
 	return nil
 }
 

@@ -9,24 +9,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/version"
 )
 
 // Run executes a command line against the user's cluster, and returns the exit code.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
-	k := newKubeconfig(output.NewConsole(streams.Out, streams.ErrOut))
+	k := cluster.NewKubeconfig(output.NewConsole(streams.Out, streams.ErrOut))
 	cmd := newRootCommand(k)
-	k.flags.AddFlags(cmd.PersistentFlags())
+	k.Flags.AddFlags(cmd.PersistentFlags())
 	completeConnectionFlags(cmd, k)
 	return int(execute(ctx, cmd, args, streams))
 }
 
-func newRootCommand(c cluster) *cobra.Command {
+func newRootCommand(c cluster.Cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "kubectl-category",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl category"},
@@ -64,7 +68,7 @@ func execute(ctx context.Context, cmd *cobra.Command, args []string, streams gen
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return code
 	}
-	if _, ok := errors.AsType[maybeAbsentError](err); ok {
+	if _, ok := errors.AsType[cluster.MaybeAbsentError](err); ok {
 		console.Warnf("%s", err)
 		return exitIncomplete
 	}
@@ -99,5 +103,23 @@ func takes(least, most int) cobra.PositionalArgs {
 			return fmt.Errorf("wrong number of arguments; usage: %s", cmd.UseLine())
 		}
 		return nil
+	}
+}
+
+// untilInterrupted makes a signal the normal end of a command.
+func untilInterrupted(run runner) runner {
+	return func(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		// A second signal ends a command that is stuck on a full pipe.
+		context.AfterFunc(ctx, stop)
+		code, err := run(ctx, p, args)
+		switch {
+		case ctx.Err() == nil:
+			return code, err
+		case code == exitIncomplete:
+			return code, nil
+		}
+		return exitOK, nil
 	}
 }

@@ -9,16 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/kubectlcache"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
 type showOptions struct {
-	cluster cluster
-	types   typeFilter
+	cluster cluster.Cluster
+	types   selection.Filter
 }
 
-func newShowCommand(c cluster) *cobra.Command {
+func newShowCommand(c cluster.Cluster) *cobra.Command {
 	o := &showOptions{cluster: c}
 	cmd := &cobra.Command{
 		Use:   "show CATEGORY",
@@ -32,31 +35,31 @@ Warns if kubectl's discovery cache would expand the category differently.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: positional(categories(c).complete),
 	}
-	o.types.addFlags(cmd, c)
+	addFilterFlags(cmd, c, &o.types)
 	return withOutput(cmd, o.run)
 }
 
 func (o *showOptions) run(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
-	r, err := read(ctx, o.cluster, p.Console)
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
 	if err != nil {
 		return exitError, err
 	}
-	category, err := r.category(args[0])
+	category, err := r.Find(args[0])
 	if err != nil {
-		warnIfCacheDiffers(o.cluster, p.Console, r, args[0], nil)
+		kubectlcache.WarnIfDiffers(o.cluster, p.Console, r, args[0], nil)
 		return exitError, err
 	}
-	warnIfCacheDiffers(o.cluster, p.Console, r, category.Status.Category, category.Status.Members)
+	kubectlcache.WarnIfDiffers(o.cluster, p.Console, r, category.Status.Category, category.Status.Members)
 
-	members := o.types.apply(r, p.Console, category.Status.Members)
+	members := o.types.Apply(r, p.Console, category.Status.Members)
 	table := output.NewTable([]string{"Name", "Version", "Kind", "Scope"}, "Verbs")
 	for _, m := range members {
 		output.AddRow(table, m.Name, m.Version, m.Kind, scope(m.Namespaced), strings.Join(m.Verbs, ","))
 	}
-	return verdict(false, r.complete()), output.Answer[v1alpha1.CategoryMembership]{
+	return codeFor(false, r.Complete()), output.Answer[v1alpha1.CategoryMembership]{
 		Data:  narrowed(*category, members),
 		Table: table,
-		Names: func() []string { return r.spellings(p.Console, members) },
+		Names: func() []string { return r.Spellings(p.Console, members) },
 		None:  noMemberMatches,
 	}.Print(p)
 }

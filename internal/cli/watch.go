@@ -6,18 +6,20 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/diff"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/poll"
 	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-type watchOptions struct{ cluster cluster }
+type watchOptions struct{ cluster cluster.Cluster }
 
-func newWatchCommand(c cluster) *cobra.Command {
+func newWatchCommand(c cluster.Cluster) *cobra.Command {
 	o := &watchOptions{cluster: c}
 	return withOutput(&cobra.Command{
 		Use:   "watch [CATEGORY]",
@@ -34,13 +36,13 @@ An outage of an extension server or a restart of the main server is not a depart
 }
 
 func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
-	poller, err := startPoller(ctx, o.cluster)
+	poller, err := poll.Start(ctx, o.cluster)
 	if err != nil {
 		return exitError, err
 	}
-	seen, state := poller.latest()
-	seen.warn(p.Console)
-	if err := seen.await(p.Console, args); err != nil {
+	seen, state := poller.Latest()
+	seen.Warn(p.Console)
+	if err := seen.Await(p.Console, args); err != nil {
 		return exitError, err
 	}
 	selected := func(c *v1alpha1.CategoryMembership) bool {
@@ -54,36 +56,23 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 		select {
 		case <-state.Superseded:
 		case <-ctx.Done():
-			return verdict(false, seen.complete()), nil
+			return codeFor(false, seen.Complete()), nil
 		}
-		var current reading
-		if current, state = poller.latest(); state.Outage != nil {
+		var current cluster.Reading
+		if current, state = poller.Latest(); state.Outage != nil {
 			return exitError, fmt.Errorf("cannot read discovery: %w", state.Outage)
 		}
 		if current.Warning != seen.Warning {
-			current.warn(p.Console)
+			current.Warn(p.Console)
 		}
-		var moves []move
+		var moves []diff.Move
 		for _, change := range current.Categories.Since(seen.Categories, selected) {
 			before, after := seen.Categories.Get(change.Object.Name), current.Categories.Get(change.Object.Name)
-			moves = slices.Concat(moves, onlyIn(before, after, "LEFT"), onlyIn(after, before, "JOINED"))
+			moves = append(moves, diff.Moves(before, after)...)
 		}
-		if err := printMoves(p, spelling.New(current.doc), moves); err != nil {
+		if err := printMoves(p, spelling.New(current.Document), moves); err != nil {
 			return exitError, err
 		}
 		seen = current
 	}
-}
-
-// await checks the categories that a command is to follow. One that may be
-// hidden by an outage is waited for.
-func (r reading) await(console *output.Console, words []string) error {
-	for _, word := range words {
-		if _, err := r.category(word); err != nil && r.complete() {
-			return err
-		} else if err != nil {
-			console.Warnf("waiting for the category %q, which is not in the part of discovery that is available", word)
-		}
-	}
-	return nil
 }

@@ -100,3 +100,11 @@ func Brief[T any](items []T, name func(T) string) string {
 	}
 	return ListFunc(items, 1, name)
 }
+
+// Count returns a number with its noun, as in "1 type" and "2 types".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

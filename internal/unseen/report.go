@@ -1,7 +1,8 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-package cli
+// Package unseen tells which types could not be read, and why.
+package unseen
 
 import (
 	"errors"
@@ -10,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/spelling"
@@ -23,38 +25,35 @@ const (
 	maxCauseLength = 600
 )
 
-// failureReport tells what get could not see, in a few lines however many types that is.
-type failureReport struct {
-	console                  *output.Console
-	verbose, ignoreForbidden bool
+// Report tells what a command could not see, in a few lines however many types that is.
+type Report struct {
+	Console                  *output.Console
+	Verbose, IgnoreForbidden bool
 	// unnamed is set once -o name has left out a type's objects.
 	unnamed bool
 }
 
-func (o *getOptions) newFailureReport(console *output.Console) *failureReport {
-	return &failureReport{console: console, verbose: o.verbose(), ignoreForbidden: o.ignoreForbidden}
-}
-
-// prefix returns the spelling of each type for -o name, and reports one that has none.
-func (r *failureReport) prefix(speller func() *spelling.Speller) func(objects.Type) string {
+// Prefix returns the spelling of each type for -o name, and reports one that has none.
+func (r *Report) Prefix(speller func() *spelling.Speller) func(objects.Type) string {
 	return func(t objects.Type) string {
 		prefix := speller().Prefix(t)
 		if prefix == "" {
 			r.unnamed = true
-			warnUnnameable(r.console, t)
+			cluster.WarnUnnameable(r.Console, t)
 		}
 		return prefix
 	}
 }
 
-// excuses reports whether the answer counts as whole, in spite of the failures.
-func (r *failureReport) excuses(failures []objects.Failure) bool {
+// Excuses reports whether the answer counts as whole, in spite of the failures.
+func (r *Report) Excuses(failures []objects.Failure) bool {
 	return !r.unnamed && !slices.ContainsFunc(failures, func(f objects.Failure) bool {
-		return !errors.Is(f.Err, objects.ErrNoWatch) && (!r.ignoreForbidden || !apierrors.IsForbidden(f.Err))
+		return !errors.Is(f.Err, objects.ErrNoWatch) && (!r.IgnoreForbidden || !apierrors.IsForbidden(f.Err))
 	})
 }
 
-func (r *failureReport) print(failures []objects.Failure) {
+// Print gives one line for each cause.
+func (r *Report) Print(failures []objects.Failure) {
 	var (
 		denied, unwatchable []objects.Type
 		causes              []string
@@ -75,36 +74,31 @@ func (r *failureReport) print(failures []objects.Failure) {
 	}
 
 	if len(unwatchable) > 0 {
-		r.console.Warnf("listed once, for want of the verb watch: %s", text.ListFunc(unwatchable, len(unwatchable), typeName))
+		r.Console.Warnf("listed once, for want of the verb watch: %s", text.ListFunc(unwatchable, len(unwatchable), typeName))
 	}
 	var rest []objects.Type
 	for i, cause := range causes {
-		if i < maxCauses || r.verbose {
-			r.console.Warnf("cannot read %s: %s", r.names(byCause[cause]), cause)
+		if i < maxCauses || r.Verbose {
+			r.Console.Warnf("cannot read %s: %s", r.names(byCause[cause]), cause)
 		} else {
 			rest = append(rest, byCause[cause]...)
 		}
 	}
 	if len(rest) > 0 {
-		r.console.Warnf("cannot read %s, for other causes (-v=1 lists them)", plural(len(rest), "more type"))
+		r.Console.Warnf("cannot read %s, for other causes (-v=1 lists them)", text.Count(len(rest), "more type"))
 	}
-	if len(denied) > 0 && r.verbose {
-		r.console.Warnf("access is forbidden to %s: %s", plural(len(denied), "type"), r.names(denied))
+	if len(denied) > 0 && r.Verbose {
+		r.Console.Warnf("access is forbidden to %s: %s", text.Count(len(denied), "type"), r.names(denied))
 	} else if len(denied) > 0 {
-		r.console.Warnf("access is forbidden to %s (-v=1 lists them)", plural(len(denied), "type"))
+		r.Console.Warnf("access is forbidden to %s (-v=1 lists them)", text.Count(len(denied), "type"))
 	}
 }
 
-func (r *failureReport) names(types []objects.Type) string {
-	if r.verbose {
+func (r *Report) names(types []objects.Type) string {
+	if r.Verbose {
 		return text.ListFunc(types, len(types), typeName)
 	}
 	return text.ListFunc(types, maxNames, typeName)
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func typeName(t objects.Type) string { return t.Name }

@@ -1,7 +1,7 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-package cli
+package cluster
 
 import (
 	"fmt"
@@ -34,19 +34,19 @@ func TestSourcesShareConnections(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 
-	k := newKubeconfig(output.NewConsole(io.Discard, io.Discard))
-	k.flags.KubeConfig, k.flags.APIServer, k.flags.Insecure, k.flags.BearerToken = new(os.DevNull), &server.URL, new(true), new("token")
-	if _, err := readDocument(t.Context(), k); err != nil {
+	k := NewKubeconfig(output.NewConsole(io.Discard, io.Discard))
+	k.Flags.KubeConfig, k.Flags.APIServer, k.Flags.Insecure, k.Flags.BearerToken = new(os.DevNull), &server.URL, new(true), new("token")
+	if _, err := ReadDocument(t.Context(), k); err != nil {
 		t.Fatal(err)
 	}
 	runtime.GC() // It empties client-go's cache of transports.
 
-	source, err := k.objects(defaultConcurrency, func(string) {})
+	source, err := k.Objects(100, func(string) {})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var types []objects.Type
-	for i := range defaultConcurrency {
+	for i := range 100 {
 		types = append(types, objects.Type{Name: fmt.Sprint("type", i), Version: "v1", Resource: fmt.Sprint("type", i)})
 	}
 	failures, err := source.List(t.Context(), types, objects.Query{}, func(objects.Batch) error { return nil })

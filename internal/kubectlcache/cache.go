@@ -1,7 +1,9 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-package cli
+// Package kubectlcache compares a category with kubectl's discovery cache. It reads the
+// cache by hand, because client-go's cached client rewrites whatever it finds expired.
+package kubectlcache
 
 import (
 	"encoding/json"
@@ -15,20 +17,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// kubectl's discovery cache is read by hand here, because client-go's cached
-// client rewrites whatever it finds expired.
-
 const cacheLifetime = 6 * time.Hour
 
-func warnIfCacheDiffers(c cluster, console *output.Console, r reading, category string, members []v1alpha1.Member) {
-	cache, err := c.kubectlCache()
+// WarnIfDiffers warns if kubectl would expand the category to other members than these.
+func WarnIfDiffers(c cluster.Cluster, console *output.Console, r cluster.Reading, category string, members []v1alpha1.Member) {
+	cache, err := c.KubectlCache()
 	// During an outage the cache may know better than we do.
-	if err != nil || !r.complete() {
+	if err != nil || !r.Complete() {
 		return
 	}
 	cached, ok := expandFromCache(cache, category, members)

@@ -1,0 +1,88 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package access asks a cluster which members of a category the user may use.
+package access
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+)
+
+// Answer is the access to one member.
+type Answer struct {
+	v1alpha1.Member `json:",inline"`
+	// Allowed is true if every verb is.
+	Allowed     bool     `json:"allowed"`
+	DeniedVerbs []string `json:"deniedVerbs,omitempty"`
+	// Reason is that of the first denied verb, or else of the first verb.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Review asks about each member. One rules review would be cheaper, but is
+// incomplete on clusters that authorize by webhook.
+func Review(ctx context.Context, c cluster.Cluster, console *output.Console, concurrency int, verbs []string, namespace string, members []v1alpha1.Member) ([]Answer, error) {
+	client, err := c.AccessReviews()
+	if err != nil {
+		return nil, err
+	}
+	progress := console.Progress("Checked %d of %d", len(members), 0)
+	defer progress.Stop()
+	results := make([]Answer, len(members))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrency)
+	for i, m := range members {
+		group.Go(func() (err error) {
+			defer progress.Step()
+			results[i], err = reviewMember(ctx, client, verbs, namespace, m)
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+func reviewMember(ctx context.Context, client authorizationclient.SelfSubjectAccessReviewInterface, verbs []string, namespace string, m v1alpha1.Member) (Answer, error) {
+	result := Answer{Member: m, Allowed: true}
+	for i, verb := range verbs {
+		status, err := reviewVerb(ctx, client, verb, namespace, m)
+		if err != nil {
+			return Answer{}, fmt.Errorf("checking access to %q: %w", m.Name, err)
+		}
+		if i == 0 || result.Allowed && !status.Allowed {
+			result.Reason = cmp.Or(status.Reason, status.EvaluationError)
+		}
+		if !status.Allowed {
+			result.Allowed, result.DeniedVerbs = false, append(result.DeniedVerbs, verb)
+		}
+	}
+	return result, nil
+}
+
+func reviewVerb(ctx context.Context, client authorizationclient.SelfSubjectAccessReviewInterface, verb, namespace string, m v1alpha1.Member) (*authorizationv1.SubjectAccessReviewStatus, error) {
+	if slices.Contains(RequestVerbs, verb) && !slices.Contains(m.Verbs, verb) {
+		return &authorizationv1.SubjectAccessReviewStatus{Reason: "the resource does not support " + verb}, nil
+	}
+	attributes := &authorizationv1.ResourceAttributes{Verb: verb, Group: m.Group, Version: m.Version, Resource: m.Resource}
+	// With a namespace, a RoleBinding would seem to grant a cluster-scoped resource.
+	if m.Namespaced {
+		attributes.Namespace = namespace
+	}
+	review, err := client.Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: attributes},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return &review.Status, nil
+}

@@ -1,0 +1,32 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cli
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/selection"
+)
+
+func addFilterFlags(cmd *cobra.Command, c cluster.Cluster, f *selection.Filter) {
+	cmd.Flags().BoolFunc("namespaced", "Take only namespaced types, or with =false only cluster-scoped ones.", func(value string) error {
+		namespaced, err := strconv.ParseBool(value)
+		f.Namespaced = &namespaced
+		return err
+	})
+	cmd.Flags().Var(&f.Groups, "api-group", `Take only types in these groups, such as apps, core or '*.upbound.io'.`)
+	cmd.Flags().Var(&f.Exclude, "exclude", `Leave out these types, such as secrets, deploy.apps or '*.metrics.k8s.io'.`)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("api-group", groups(c).completeList))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("exclude", resources(c).completeList))
+}
+
+func addSelectionFlags(cmd *cobra.Command, c cluster.Cluster, s *selection.Selection) {
+	addFilterFlags(cmd, c, &s.Filter)
+	cmd.Flags().BoolVar(&s.Omitted, "omitted", false, "Take the namespaced types that are not in the categories.")
+	cmd.Flags().BoolVar(&s.Everything, "everything", false, "Take every namespaced type.")
+	cmd.Flags().BoolVar(&s.ClusterScoped, "include-cluster-scoped", false, "With --omitted or --everything, take cluster-scoped types too.")
+}
