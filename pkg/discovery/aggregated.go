@@ -11,6 +11,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
@@ -141,6 +142,7 @@ func fromAggregated(group *apidiscoveryv2.APIGroupDiscovery) []GroupVersion {
 				Singular:   r.SingularResource,
 				Kind:       r.ResponseKind.Kind,
 				Namespaced: r.Scope == apidiscoveryv2.ScopeNamespace,
+				HasStatus:  slices.ContainsFunc(r.Subresources, func(s apidiscoveryv2.APISubresourceDiscovery) bool { return s.Subresource == "status" }),
 				Verbs:      r.Verbs,
 				ShortNames: r.ShortNames,
 				Categories: r.Categories,

@@ -39,8 +39,10 @@ type GroupVersion struct {
 // Resource is an API resource as one group-version publishes it. An extension
 // server can put any text in any field.
 type Resource struct {
-	Plural, Singular, Kind        string
-	Namespaced                    bool
+	Plural, Singular, Kind string
+	Namespaced             bool
+	// HasStatus is true if it has the subresource "status".
+	HasStatus                     bool
 	Verbs, ShortNames, Categories []string
 }
 

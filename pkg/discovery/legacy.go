@@ -13,6 +13,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clientdiscovery "k8s.io/client-go/discovery"
 )
 
@@ -51,12 +52,17 @@ func readLegacy(ctx context.Context, client *clientdiscovery.DiscoveryClient) (*
 }
 
 func (gv *GroupVersion) addLegacy(list *metav1.APIResourceList) {
+	names := sets.New[string]()
+	for _, r := range list.APIResources {
+		names.Insert(r.Name)
+	}
 	for _, r := range list.APIResources {
 		gv.add(Resource{
 			Plural:     r.Name,
 			Singular:   r.SingularName,
 			Kind:       r.Kind,
 			Namespaced: r.Namespaced,
+			HasStatus:  names.Has(r.Name + "/status"),
 			Verbs:      r.Verbs,
 			ShortNames: r.ShortNames,
 			Categories: r.Categories,
