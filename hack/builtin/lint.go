@@ -22,7 +22,8 @@ package lint
 
 import "github.com/kube-categories/kube-categories/pkg/discovery"
 
-// Builtin is the discovery of a bare Kubernetes %s.%s cluster.
+// Builtin is the discovery of a bare Kubernetes %s.%s cluster, and the stable
+// resources that the release of client-go in go.mod adds to it.
 var Builtin = &discovery.Document{GroupVersions: []discovery.GroupVersion{
 `
 

@@ -1,7 +1,7 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Command builtin records the resources of a bare cluster, for
+// Command builtin records the resources of a bare cluster and of client-go, for
 // `kubectl category lint --local` and for the example admission policies.
 package main
 
@@ -42,10 +42,12 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	groupVersions, err := addFromClientGo(doc.GroupVersions)
+	if err != nil {
+		return err
+	}
 	// A new server settles the order of groups only after it is ready.
-	groupVersions := slices.SortedStableFunc(slices.Values(doc.GroupVersions), func(a, b discovery.GroupVersion) int {
-		return cmp.Compare(a.Group, b.Group)
-	})
+	slices.SortStableFunc(groupVersions, func(a, b discovery.GroupVersion) int { return cmp.Compare(a.Group, b.Group) })
 	return errors.Join(
 		writeLint(version, groupVersions),
 		writePolicy("no-hijack.yaml", spellings(groupVersions)),

@@ -7,7 +7,8 @@ package lint
 
 import "github.com/kube-categories/kube-categories/pkg/discovery"
 
-// Builtin is the discovery of a bare Kubernetes 1.34 cluster.
+// Builtin is the discovery of a bare Kubernetes 1.34 cluster, and the stable
+// resources that the release of client-go in go.mod adds to it.
 var Builtin = &discovery.Document{GroupVersions: []discovery.GroupVersion{
 	{Group: "", Version: "v1", Resources: []discovery.Resource{
 		{Plural: "bindings", Singular: "binding", Kind: "Binding", Namespaced: true, Verbs: []string{"create"}},
@@ -29,6 +30,8 @@ var Builtin = &discovery.Document{GroupVersions: []discovery.GroupVersion{
 		{Plural: "services", Singular: "service", Kind: "Service", Namespaced: true, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, ShortNames: []string{"svc"}, Categories: []string{"all"}},
 	}},
 	{Group: "admissionregistration.k8s.io", Version: "v1", Resources: []discovery.Resource{
+		{Plural: "mutatingadmissionpolicies", Singular: "mutatingadmissionpolicy", Kind: "MutatingAdmissionPolicy", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
+		{Plural: "mutatingadmissionpolicybindings", Singular: "mutatingadmissionpolicybinding", Kind: "MutatingAdmissionPolicyBinding", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 		{Plural: "mutatingwebhookconfigurations", Singular: "mutatingwebhookconfiguration", Kind: "MutatingWebhookConfiguration", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, Categories: []string{"api-extensions"}},
 		{Plural: "validatingadmissionpolicies", Singular: "validatingadmissionpolicy", Kind: "ValidatingAdmissionPolicy", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, Categories: []string{"api-extensions"}},
 		{Plural: "validatingadmissionpolicybindings", Singular: "validatingadmissionpolicybinding", Kind: "ValidatingAdmissionPolicyBinding", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, Categories: []string{"api-extensions"}},
@@ -69,6 +72,8 @@ var Builtin = &discovery.Document{GroupVersions: []discovery.GroupVersion{
 	}},
 	{Group: "certificates.k8s.io", Version: "v1", Resources: []discovery.Resource{
 		{Plural: "certificatesigningrequests", Singular: "certificatesigningrequest", Kind: "CertificateSigningRequest", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, ShortNames: []string{"csr"}},
+		{Plural: "clustertrustbundles", Singular: "clustertrustbundle", Kind: "ClusterTrustBundle", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
+		{Plural: "podcertificaterequests", Singular: "podcertificaterequest", Kind: "PodCertificateRequest", Namespaced: true, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 	}},
 	{Group: "coordination.k8s.io", Version: "v1", Resources: []discovery.Resource{
 		{Plural: "leases", Singular: "lease", Kind: "Lease", Namespaced: true, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
@@ -104,6 +109,7 @@ var Builtin = &discovery.Document{GroupVersions: []discovery.GroupVersion{
 	}},
 	{Group: "resource.k8s.io", Version: "v1", Resources: []discovery.Resource{
 		{Plural: "deviceclasses", Singular: "deviceclass", Kind: "DeviceClass", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
+		{Plural: "devicetaintrules", Singular: "devicetaintrule", Kind: "DeviceTaintRule", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 		{Plural: "resourceclaims", Singular: "resourceclaim", Kind: "ResourceClaim", Namespaced: true, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 		{Plural: "resourceclaimtemplates", Singular: "resourceclaimtemplate", Kind: "ResourceClaimTemplate", Namespaced: true, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 		{Plural: "resourceslices", Singular: "resourceslice", Kind: "ResourceSlice", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
@@ -118,5 +124,8 @@ var Builtin = &discovery.Document{GroupVersions: []discovery.GroupVersion{
 		{Plural: "storageclasses", Singular: "storageclass", Kind: "StorageClass", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, ShortNames: []string{"sc"}},
 		{Plural: "volumeattachments", Singular: "volumeattachment", Kind: "VolumeAttachment", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 		{Plural: "volumeattributesclasses", Singular: "volumeattributesclass", Kind: "VolumeAttributesClass", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}, ShortNames: []string{"vac"}},
+	}},
+	{Group: "storagemigration.k8s.io", Version: "v1", Resources: []discovery.Resource{
+		{Plural: "storageversionmigrations", Singular: "storageversionmigration", Kind: "StorageVersionMigration", Namespaced: false, Verbs: []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}},
 	}},
 }}

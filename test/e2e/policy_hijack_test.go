@@ -82,8 +82,16 @@ func (e policyEnv) noHijackBuiltin() {
 			}
 		}
 	}
+	// These came with releases that are newer than the cluster.
+	newer := []string{
+		"clustertrustbundles", "devicetaintrules", "mutatingadmissionpolicies",
+		"mutatingadmissionpolicybindings", "podcertificaterequests", "storageversionmigrations",
+	}
+	for _, word := range newer {
+		e.denied(e.tryCRD(corpus.New("Thief", group, word)), "would hide the built-in "+word)
+	}
 	var crds []corpus.CRD
-	for i, word := range sets.List(words) {
+	for i, word := range sets.List(words.Insert(newer...)) {
 		crds = append(crds, corpus.New(fmt.Sprintf("Probe%d", i), group, word))
 	}
 	crds = append(crds, unserved(corpus.New("Dormant", group, "secrets")))

@@ -52,6 +52,8 @@ spec:
           'secrets': 'secrets', 'secret': 'secrets',
           'serviceaccounts': 'serviceaccounts', 'serviceaccount': 'serviceaccounts', 'sa': 'serviceaccounts',
           'services': 'services', 'service': 'services', 'svc': 'services',
+          'mutatingadmissionpolicies': 'mutatingadmissionpolicies', 'mutatingadmissionpolicy': 'mutatingadmissionpolicies',
+          'mutatingadmissionpolicybindings': 'mutatingadmissionpolicybindings', 'mutatingadmissionpolicybinding': 'mutatingadmissionpolicybindings',
           'mutatingwebhookconfigurations': 'mutatingwebhookconfigurations', 'mutatingwebhookconfiguration': 'mutatingwebhookconfigurations',
           'validatingadmissionpolicies': 'validatingadmissionpolicies', 'validatingadmissionpolicy': 'validatingadmissionpolicies',
           'validatingadmissionpolicybindings': 'validatingadmissionpolicybindings', 'validatingadmissionpolicybinding': 'validatingadmissionpolicybindings',
@@ -73,6 +75,8 @@ spec:
           'cronjobs': 'cronjobs', 'cronjob': 'cronjobs', 'cj': 'cronjobs',
           'jobs': 'jobs', 'job': 'jobs',
           'certificatesigningrequests': 'certificatesigningrequests', 'certificatesigningrequest': 'certificatesigningrequests', 'csr': 'certificatesigningrequests',
+          'clustertrustbundles': 'clustertrustbundles', 'clustertrustbundle': 'clustertrustbundles',
+          'podcertificaterequests': 'podcertificaterequests', 'podcertificaterequest': 'podcertificaterequests',
           'leases': 'leases', 'lease': 'leases',
           'endpointslices': 'endpointslices', 'endpointslice': 'endpointslices',
           'flowschemas': 'flowschemas', 'flowschema': 'flowschemas',
@@ -89,6 +93,7 @@ spec:
           'rolebindings': 'rolebindings', 'rolebinding': 'rolebindings',
           'roles': 'roles', 'role': 'roles',
           'deviceclasses': 'deviceclasses', 'deviceclass': 'deviceclasses',
+          'devicetaintrules': 'devicetaintrules', 'devicetaintrule': 'devicetaintrules',
           'resourceclaims': 'resourceclaims', 'resourceclaim': 'resourceclaims',
           'resourceclaimtemplates': 'resourceclaimtemplates', 'resourceclaimtemplate': 'resourceclaimtemplates',
           'resourceslices': 'resourceslices', 'resourceslice': 'resourceslices',
@@ -99,6 +104,7 @@ spec:
           'storageclasses': 'storageclasses', 'storageclass': 'storageclasses', 'sc': 'storageclasses',
           'volumeattachments': 'volumeattachments', 'volumeattachment': 'volumeattachments',
           'volumeattributesclasses': 'volumeattributesclasses', 'volumeattributesclass': 'volumeattributesclasses', 'vac': 'volumeattributesclasses',
+          'storageversionmigrations': 'storageversionmigrations', 'storageversionmigration': 'storageversionmigrations',
         }
       # END generated
     - name: clashes
