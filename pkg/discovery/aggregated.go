@@ -24,8 +24,12 @@ const (
 	asV2     = ";g=apidiscovery.k8s.io;v=v2;as=" + listKind
 	// Kubernetes 1.27 to 1.29 serve only v2beta1, which has the wire format of v2.
 	asV2beta1 = ";g=apidiscovery.k8s.io;v=v2beta1;as=" + listKind
+	// From 1.36, plain v2 can be the union over all kube-apiservers. Their copies
+	// of each other are seldom refreshed, and can bring back a deleted CRD.
+	asOwnV2 = asV2 + ";profile=nopeer"
 
-	accept = runtime.ContentTypeProtobuf + asV2 + "," + runtime.ContentTypeJSON + asV2 + "," +
+	accept = runtime.ContentTypeProtobuf + asOwnV2 + "," + runtime.ContentTypeJSON + asOwnV2 + "," +
+		runtime.ContentTypeProtobuf + asV2 + "," + runtime.ContentTypeJSON + asV2 + "," +
 		runtime.ContentTypeProtobuf + asV2beta1 + "," + runtime.ContentTypeJSON + asV2beta1 + "," +
 		runtime.ContentTypeJSON
 )

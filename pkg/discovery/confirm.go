@@ -4,6 +4,7 @@
 package discovery
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,24 @@ const maxRounds = 6
 
 // startupChecks leaves out the checks of /readyz that fail while discovery is
 // whole: during a drain, or while etcd or a KMS stalls.
-var startupChecks = url.Values{"exclude": {"shutdown", "etcd", "etcd-readiness", "informer-sync", "kms-providers"}}.Encode()
+var startupChecks = func() string {
+	excluded := []string{"shutdown", "etcd", "etcd-readiness", "informer-sync", kmsCheck + "s"}
+	// Each provider can have a check of its own, which hangs while it is sick.
+	// There is no wildcard, so onlyKMSFails covers any beyond these.
+	for i := range 16 {
+		excluded = append(excluded, fmt.Sprintf("%s-%d", kmsCheck, i))
+	}
+	return url.Values{"exclude": excluded}.Encode()
+}()
+
+const kmsCheck = "kms-provider"
+
+// onlyKMSFails reads the body of a failed /readyz, which has a line for each check.
+func onlyKMSFails(body []byte) bool {
+	const failed = "[-]"
+	kms := bytes.Count(body, []byte(failed+kmsCheck))
+	return kms > 0 && kms == bytes.Count(body, []byte(failed))
+}
 
 var errNotReady = errors.New("the main server is not ready, so its discovery may be partial")
 
@@ -73,7 +91,9 @@ func (r *Reader) fetchIfReady(ctx context.Context) (*Document, error) {
 	case resp.status == http.StatusTooManyRequests:
 		return nil, resp.unexpected()
 	case resp.status >= http.StatusInternalServerError:
-		return nil, fmt.Errorf("%w: %w", errNotReady, resp.unexpected())
+		if !onlyKMSFails(resp.body) {
+			return nil, fmt.Errorf("%w: %w", errNotReady, resp.unexpected())
+		}
 	case resp.status != http.StatusOK && r.Warn != nil && !r.warned:
 		// A proxy forbids the path or does not route it. kubectl works there, so we do.
 		r.warned = true
