@@ -5,11 +5,13 @@ package apiserver
 
 import (
 	"bufio"
+	"context"
 	"math"
 	"net"
 	"net/http"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"k8s.io/apiserver/pkg/endpoints/responsewriter"
@@ -45,8 +47,24 @@ func withWriteDeadlines(next http.Handler, lifetime func(*http.Request) time.Dur
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		d := &deadlineWriter{ResponseWriter: w, controller: http.NewResponseController(w), end: time.Now().Add(lifetime(r))}
 		d.setDeadline(d.end)
-		next.ServeHTTP(responsewriter.WrapForHTTP1Or2(d), r)
+		defer d.freeze()
+		next.ServeHTTP(responsewriter.WrapForHTTP1Or2(d), r.WithContext(context.WithValue(r.Context(), deadlineWriterKey{}, d)))
 	})
+}
+
+type deadlineWriterKey struct{}
+
+// cutOff breaks off the response to the request that ctx belongs to, even in
+// the middle of a write. The client gets an error, and never a clean end.
+func cutOff(ctx context.Context) {
+	if w, ok := ctx.Value(deadlineWriterKey{}).(*deadlineWriter); ok {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if !w.frozen {
+			w.frozen = true
+			_ = w.controller.SetWriteDeadline(time.Now())
+		}
+	}
 }
 
 // deadlineWriter brings the deadline forward from a write until the next flush.
@@ -55,6 +73,17 @@ type deadlineWriter struct {
 	http.ResponseWriter
 	controller    *http.ResponseController
 	end, deadline time.Time
+
+	mu sync.Mutex
+	// frozen keeps a cut from being undone, and from reaching a finished response,
+	// whose connection may carry the next one by then.
+	frozen bool
+}
+
+func (w *deadlineWriter) freeze() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.frozen = true
 }
 
 func (w *deadlineWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
@@ -97,6 +126,10 @@ func (w *deadlineWriter) expectProgress() {
 }
 
 func (w *deadlineWriter) setDeadline(deadline time.Time) {
-	w.deadline = deadline
-	_ = w.controller.SetWriteDeadline(deadline)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.frozen {
+		w.deadline = deadline
+		_ = w.controller.SetWriteDeadline(deadline)
+	}
 }

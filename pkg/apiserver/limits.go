@@ -4,33 +4,53 @@
 package apiserver
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
-	"sync"
-	"time"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
 	"k8s.io/apiserver/pkg/endpoints/request"
-	"k8s.io/apiserver/pkg/endpoints/responsewriter"
 
-	"github.com/kube-categories/kube-categories/internal/turn"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// Both limits run after authorization. They are filters, and not part of the
-// storage, because a response costs memory until its client has read it.
+// The limits on watches and on large responses run after authorization. They are filters,
+// and not part of the storage, because a response costs memory until its client has read it.
+
+// rank sorts callers, so that those of one rank cannot use up what another needs.
+type rank int
+
+const (
+	ordinary rank = iota
+	administrator
+	// mainServer reads our objects to enforce admission policy. While it cannot,
+	// it denies what it should admit, or admits what it should deny.
+	mainServer
+)
+
+func caller(r *http.Request) (name string, _ rank) {
+	u, ok := request.UserFrom(r.Context())
+	switch {
+	case !ok:
+		return "", ordinary
+	case !slices.Contains(u.GetGroups(), user.SystemPrivilegedGroup):
+		return u.GetName(), ordinary
+	case u.GetName() == user.APIServerUser:
+		return u.GetName(), mainServer
+	}
+	return u.GetName(), administrator
+}
 
 // withWatchLimit bounds the open watches, which the generic limit on requests in flight does not cover.
 func withWatchLimit(next http.Handler, watches *pool, s runtime.NegotiatedSerializer) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if info, ok := request.RequestInfoFrom(r.Context()); ok && isWatch(info) {
-			release, err := watches.tryTake(userName(r))
+			release, err := takeWatch(watches, r)
 			if err != nil {
 				message := fmt.Sprintf("this replica has reached its limit of %d open watches (--max-watches)", watches.size)
 				if errors.Is(err, errShareUsed) {
@@ -48,74 +68,13 @@ func withWatchLimit(next http.Handler, watches *pool, s runtime.NegotiatedSerial
 	})
 }
 
-const (
-	// largeResponse is the size from which the generic server compresses, at a
-	// megabyte of state for each response.
-	largeResponse = 128 << 10
-	// Encoding is bound by the CPU, so more at once would only take more memory.
-	maxLargeResponses        = 3
-	maxLargeResponsesPerUser = 1
-	// maxTurnWait ends well before the request's timeout, whose 504 clients do not retry.
-	maxTurnWait = 20 * time.Second
-	// turnRetrySeconds lets client-go's ten retries outlast a long queue.
-	turnRetrySeconds = 5
-)
-
-// withLargeResponseLimit makes large gets and lists take turns. The generic
-// limit would refuse them instead, counts small ones alike, and exempts administrators.
-// Waiting requests are in flight too, so one user may have only half of maxInFlight.
-func withLargeResponseLimit(next http.Handler, maxInFlight int) http.Handler {
-	turns := newPool(maxLargeResponses, maxLargeResponsesPerUser)
-	// YAML takes ten times the memory of JSON while it is encoded, which ends
-	// before the header is sent. So one is encoded at a time, and no client can prolong that.
-	yamlEncoder := newPool(1, 1)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		endTurn, endEncoding := func() {}, func() {}
-		defer func() { endEncoding(); endTurn() }()
-		mayBeYAML := strings.Contains(r.Header.Get("Accept"), "yaml")
-		if mayBeYAML {
-			w = responsewriter.WrapForHTTP1Or2(headerHook{w, func() { endEncoding() }})
-		}
-		next.ServeHTTP(w, r.WithContext(turn.With(r.Context(), func(size int) error {
-			if size < largeResponse {
-				return nil
-			}
-			busy := apierrors.NewTooManyRequests("this replica is busy with other large responses", turnRetrySeconds)
-			ctx, cancel := context.WithTimeout(r.Context(), maxTurnWait)
-			defer cancel()
-			release, err := turns.take(ctx, userName(r), max(1, maxInFlight/2))
-			if err != nil {
-				return busy
-			}
-			if endTurn = release; mayBeYAML {
-				if release, err = yamlEncoder.take(ctx, userName(r), maxLargeResponsesPerUser); err != nil {
-					return busy
-				}
-				endEncoding = sync.OnceFunc(release)
-			}
-			return nil
-		})))
-	})
-}
-
-// headerHook calls a function before the header is sent.
-type headerHook struct {
-	http.ResponseWriter
-	before func()
-}
-
-func (w headerHook) Unwrap() http.ResponseWriter { return w.ResponseWriter }
-
-func (w headerHook) WriteHeader(code int) {
-	w.before()
-	w.ResponseWriter.WriteHeader(code)
+// takeWatch never refuses a kube-apiserver, which opens only a few watches for each of our kinds.
+func takeWatch(watches *pool, r *http.Request) (release func(), err error) {
+	name, rank := caller(r)
+	if rank == mainServer {
+		return watches.takeExtra(), nil
+	}
+	return watches.tryTake(name)
 }
 
 func isWatch(info *request.RequestInfo) bool { return info.IsResourceRequest && info.Verb == "watch" }
-
-func userName(r *http.Request) string {
-	if user, ok := request.UserFrom(r.Context()); ok {
-		return user.GetName()
-	}
-	return ""
-}

@@ -49,6 +49,26 @@ func (p *pool) take(ctx context.Context, user string, maxRequests int) (release 
 	return p.takeWith(user, maxRequests, func(s *semaphore.Weighted) bool { return s.Acquire(ctx, 1) == nil })
 }
 
+// takeExtra adds to the slots that are taken, without using up any.
+func (p *pool) takeExtra() (release func()) {
+	p.taken.Add(1)
+	return func() { p.taken.Add(-1) }
+}
+
+// wanted reports whether a request waits that could have a slot that user holds.
+func (p *pool) wanted(user string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	demand := 0
+	for name, share := range p.users {
+		if name == user && share.requests > p.share {
+			return true
+		}
+		demand += min(share.requests, p.share)
+	}
+	return demand > p.size
+}
+
 // takeWith asks the user's share first, so that one user's backlog does not queue ahead of others.
 func (p *pool) takeWith(user string, maxRequests int, acquire func(*semaphore.Weighted) bool) (release func(), err error) {
 	share, requests := p.count(user, 1)

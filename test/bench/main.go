@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, crowd, churn, watchers, lists, policy, get, get-kubectl, get-concurrency, get-scale. Empty means all.")
+	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, crowd, churn, watchers, lists, policy, slow-readers, get, get-kubectl, get-concurrency, get-scale. Empty means all.")
 	churnFor = flag.Duration("churn", 10*time.Minute, "How long the churn part lasts.")
 	profiles = flag.String("profiles", "", "Directory for a CPU profile of the server during each part. Profiling skews the figures.")
 )
@@ -66,7 +66,7 @@ func run(ctx context.Context, r *report) error {
 	for _, part := range []struct {
 		name string
 		run  func(context.Context, *report) error
-	}{{"scale", scale}, {"get-scale", getScale}} {
+	}{{"scale", scale}, {"get-scale", getScale}, {"slow-readers", slowReaders}} {
 		if wanted(part.name) {
 			log.Print("Measuring: ", part.name)
 			if err := part.run(ctx, r); err != nil || *only == part.name {
