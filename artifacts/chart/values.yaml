@@ -78,6 +78,10 @@ podAnnotations: {}
 podLabels: {}
 # system-cluster-critical is recommended: without these pods, no namespace finishes deleting.
 priorityClassName: ""
+# GKE admits pods of a system-* class only in kube-system, or where a quota names
+# the class. So the chart adds such a quota, which is too high to limit anything.
+resourceQuota:
+  enabled: true
 nodeSelector: {}
 tolerations: []
 affinity: {}

@@ -54,6 +54,42 @@ func chartForOpenShift(e *env) {
 	contains(e.t, e.render("--set", "serviceMonitor.enabled=true").stdout, "bearerTokenFile")
 }
 
+// TestCriticalPodsOnGKE sets up quota admission as GKE is reported to.
+func TestCriticalPodsOnGKE(t *testing.T) {
+	e := bare(t)
+	e.KillAPIServer()
+	e.ok(e.StartAPIServer(t.Context(), "--admission-control-config-file="+e.WriteFile([]byte(`
+apiVersion: apiserver.config.k8s.io/v1
+kind: AdmissionConfiguration
+plugins:
+- name: ResourceQuota
+  configuration:
+    apiVersion: apiserver.config.k8s.io/v1
+    kind: ResourceQuotaConfiguration
+    limitedResources:
+    - resource: pods
+      matchScopes: [{scopeName: PriorityClass, operator: In, values: [system-cluster-critical, system-node-critical]}]
+`))))
+	e.startControllers("resourcequota")
+	admit := func() error { return e.admitPod(e.deployment().Spec.Template.Spec) }
+
+	e.helmUpgrade("--set", "priorityClassName=system-cluster-critical,resourceQuota.enabled=false")
+	e.eventually(func() error { return wantDenial(admit(), "insufficient quota to match these scopes") })
+	for _, class := range []string{"system-cluster-critical", "system-node-critical"} {
+		e.helmUpgrade("--set", "priorityClassName="+class)
+		e.eventually(admit)
+	}
+
+	const quota, critical = "kind: ResourceQuota", "--set=priorityClassName=system-cluster-critical"
+	// An upgrade with --reuse-values lacks the value.
+	contains(t, e.render(critical, "--set=resourceQuota=null").stdout, quota)
+	for _, args := range [][]string{nil, {"--set=priorityClassName=high"}, {critical, "--namespace=kube-system"}} {
+		r := e.render(args...)
+		equal(t, r.code, 0)
+		lacks(t, r.stdout, quota)
+	}
+}
+
 // TestServiceMonitorToken scrapes with what the ServiceMonitor names, as Prometheus would.
 func TestServiceMonitorToken(t *testing.T) {
 	e := bare(t)
