@@ -118,7 +118,16 @@ func TestInformersConvergeThroughFaults(t *testing.T) {
 			}
 		}, 200*time.Millisecond)
 	})
-	// Each fault lasts until the informers have felt it, or for a few changes.
+	// Each fault lasts until the informers show a change that was made during it.
+	seesNewCategory := func(name string) {
+		crd := corpus.New("Marker", name+".example.com", name)
+		e.install(crd)
+		e.eventually(func() error {
+			_, categoryErr := api.CategoryMemberships().Lister().Get(name)
+			_, resourceErr := api.ResourceMemberships().Lister().Get(crd.Name())
+			return errors.Join(categoryErr, resourceErr)
+		})
+	}
 	seesCompleteness := func(want bool) {
 		e.eventually(func() error {
 			metrics, err := api.CategoryMemberships().Lister().Get("metrics")
@@ -131,13 +140,14 @@ func TestInformersConvergeThroughFaults(t *testing.T) {
 
 	p.Remove(p.replicas[0])
 	p.replicas[0].Kill()
-	time.Sleep(2 * time.Second)
+	seesNewCategory("one-replica")
 	p.replicas[0] = e.startReplica(p.account, harness.FreePort())
 	p.Add(p.replicas[0])
 
 	e.KillAPIServer()
 	e.ok(e.StartAPIServer(ctx))
 	e.ok(e.WaitForAPI(ctx))
+	seesNewCategory("restarted")
 
 	e.ok(extension.SetDown(ctx, true))
 	seesCompleteness(false)
