@@ -27,6 +27,32 @@ func (e policyEnv) runFromDocs(start string) {
 	succeed(e.t, cmd)
 }
 
+func (e policyEnv) releaseNamespace() {
+	const group = "release.example.com"
+	databases, networks := corpus.New("Database", group, "managed"), corpus.New("Network", group, "managed")
+	networks.Scope = "Cluster"
+	e.populate(databases, "elsewhere")
+	e.populate(networks, "shared")
+	e.ok(e.Apply(e.t.Context(), `---
+{apiVersion: v1, kind: Namespace, metadata: {name: prod}}
+---
+{apiVersion: release.example.com/v1, kind: Database, metadata: {name: orders, namespace: prod}}
+---
+{apiVersion: release.example.com/v1, kind: Database, metadata: {name: users, namespace: prod, annotations: {`+allowDelete+`: "false"}}}`))
+	e.enforce("protect-managed.yaml")
+	e.waitForProtection(databases, "elsewhere")
+	e.waitForProtection(networks, "shared")
+
+	e.runFromDocs("kubectl category get managed -n prod")
+	e.kubectl("-n prod delete", databases.Name(), "orders", "users")
+	e.denied(e.tryDelete(databases, "elsewhere"), isProtected)
+	e.denied(e.tryDelete(networks, "shared"), isProtected)
+
+	// The command that the page warns of.
+	e.kubectl("annotate managed --all -n prod " + allowDelete + "=true")
+	e.ok(e.tryDelete(networks, "shared"))
+}
+
 func (e policyEnv) roleForCategory() {
 	e.install(
 		corpus.New("Bucket", "s3.aws.upbound.io", "managed"),

@@ -64,6 +64,19 @@ func TestPoliciesThroughAnOutage(t *testing.T) {
 	e.populate(members, "released")
 	e.kubectl("annotate", members.Name(), "released", allowDelete+"=true")
 
+	// Narrowing gives up the objects of the members in other groups, but not their CRDs.
+	listed := corpus.New("Bucket", "s3.aws.upbound.io", "managed")
+	e.populate(listed, "a")
+	narrow := func() {
+		e.runFromDocs("sed 's/apiGroups:")
+		e.eventually(func() error { return e.tryDelete(members, "a") })
+	}
+	narrow()
+	e.waitForProtection(listed, "a")
+	e.denied(e.tryCRD(corpus.New("Bucket", group)), isProtected)
+	e.enforce("protect-managed.yaml")
+	e.waitForProtection(members, "a")
+
 	server.Kill()
 	e.populate(latecomers, "a")
 	wantColumn(down)
@@ -97,6 +110,9 @@ func TestPoliciesThroughAnOutage(t *testing.T) {
 
 	e.kubectl("apply -f", harness.Path(policiesDir))
 	wantColumn(restarted)
+	narrow()
+	e.denied(e.tryDelete(listed, "a"), "failed to configure")
+	e.ok(e.tryDelete(others, "a"))
 	e.kubectl("delete -f", harness.Path(policiesDir))
 	e.eventually(func() error { return corpus.Delete(ctx, e.Admin, members) })
 }

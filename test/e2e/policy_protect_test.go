@@ -6,17 +6,9 @@ package e2e
 import (
 	"errors"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apiserver/pkg/admission"
-	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
-	"k8s.io/apiserver/pkg/authentication/user"
-	"k8s.io/apiserver/pkg/authorization/authorizerfactory"
-	"k8s.io/client-go/discovery/cached/memory"
-	"k8s.io/client-go/informers"
-	"k8s.io/client-go/restmapper"
 
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/test/corpus"
 )
 
@@ -163,36 +155,19 @@ func (e policyEnv) protectAsEdited() {
 	e.ok(corpus.Delete(e.t.Context(), janitor, pools))
 }
 
-// protectBesideExtension runs the admission plugin that extension servers get
-// from k8s.io/apiserver, which reads the parameter with the server's own rights.
-func (e policyEnv) protectBesideExtension() {
-	ctx := e.t.Context()
-	e.install(corpus.New("Lake", "extension.example.com", "managed"))
-	e.enforce("protect-managed.yaml")
-	e.kubectl("create clusterrole extension --verb=get,list,watch --resource=namespaces,validatingadmissionpolicies,validatingadmissionpolicybindings")
-	e.kubectl("create clusterrolebinding extension --clusterrole=extension --user=extension")
-	account := e.NewUser("extension")
-
-	plugin, err := validating.NewPlugin(nil)
-	e.ok(err)
-	factory := informers.NewSharedInformerFactory(account.Kube, 0)
-	plugin.SetExternalKubeInformerFactory(factory)
-	plugin.SetExternalKubeClientSet(account.Kube)
-	plugin.SetDynamicClient(account.Dynamic)
-	plugin.SetRESTMapper(restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(account.Kube.Discovery())))
-	plugin.SetUnconditionalAuthorizer(authorizerfactory.NewAlwaysDenyAuthorizer())
-	plugin.SetDrainedNotification(ctx.Done())
-	e.ok(plugin.ValidateInitialization())
-	factory.Start(ctx.Done())
-	deleteOwn := func() error {
-		object := objectOf(corpus.New("Dial", "metrics.example.com"), "a")
-		kind := object.GroupVersionKind()
-		resource, _ := meta.UnsafeGuessKindToResource(kind)
-		request := admission.NewAttributesRecord(nil, object, kind, "", "a", resource, "", admission.Delete, &metav1.DeleteOptions{}, false, &user.DefaultInfo{})
-		return plugin.Validate(ctx, request, admission.NewObjectInterfacesFromScheme(runtime.NewScheme()))
+// protectOnOlderServer gives the label another name, so that no category has it.
+func (e policyEnv) protectOnOlderServer() {
+	const group = "older.example.com"
+	members, others := corpus.New("Volume", group, "managed"), corpus.New("Note", group, "notable")
+	e.populate(members, "a")
+	e.populate(others, "a")
+	deniedThrough := func(binding string) {
+		e.t.Helper()
+		e.waitForDenial(func() error { return e.tryDelete(members, "a") }, "'"+binding+"' denied request: a "+isProtected)
+		e.ok(e.tryDelete(others, "a"))
 	}
-
-	e.waitForDenial(deleteOwn, "not yet synced")
-	e.kubectl("create clusterrolebinding extension-categories --clusterrole=kube-categories-viewer --user=extension")
-	e.eventually(deleteOwn)
+	e.enforce("protect-managed.yaml", v1alpha1.NameLabel, "example.com/unknown")
+	deniedThrough("protect-managed-older-server")
+	e.enforce("protect-managed.yaml")
+	deniedThrough("protect-managed")
 }

@@ -6,8 +6,9 @@
 # Read docs/policy.md before you apply this. In short:
 # - Controllers are denied too, so a namespace that holds a member does not
 #   finish deleting.
-# - A kube-apiserver that starts while the kube-categories server is down denies
-#   deleting ANY custom resource. Delete the first binding before you uninstall.
+# - For up to 30 seconds after it starts, kube-apiserver denies deleting ANY custom
+#   resource, and for longer if the kube-categories server is down. Before you
+#   uninstall, delete the bindings that have the label needs-server.
 # - An extension server that enforces admission policies does the same to its own
 #   resources, until it is granted the ClusterRole kube-categories-viewer.
 apiVersion: admissionregistration.k8s.io/v1
@@ -22,6 +23,7 @@ spec:
     kind: CategoryMembership
   matchConstraints:
     resourceRules:
+      # With a list of groups here, all other groups are neither protected nor ever denied.
       - apiGroups: ["*"]
         apiVersions: ["*"]
         resources: ["*"]
@@ -61,6 +63,9 @@ spec:
           - "storagemigration.k8s.io"
         # END generated
   matchConditions:
+    # The binding for older servers brings every category. The other picks by label.
+    - name: category
+      expression: params.metadata.name == 'managed' || params.metadata.?labels[?'kube-categories.dev/name'].hasValue()
     # The scan is for a server too old to have the index, where an error would
     # deny every deletion.
     - name: member
@@ -82,6 +87,24 @@ spec:
         oldObject.metadata.name + ' is protected by the category "managed"; ' +
         'to delete it, annotate it with kube-categories.dev/allow-delete=true'
 ---
+# An older server does not label its categories, so the next binding would find
+# none and admit everything. This one keeps the policy in force until the server
+# is upgraded, and after a rollback. On a current server it selects nothing.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: protect-managed-older-server
+  labels:
+    kube-categories.dev/needs-server: "true"
+spec:
+  policyName: protect-managed
+  validationActions: [Deny]
+  paramRef:
+    selector:
+      matchExpressions:
+        - {key: kube-categories.dev/name, operator: DoesNotExist}
+    parameterNotFoundAction: Allow
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -92,7 +115,11 @@ spec:
   policyName: protect-managed
   validationActions: [Deny]
   paramRef:
-    name: "managed"
+    # A selector reads only kube-apiserver's cache. Given a name that is not in
+    # the cache, newer releases ask the server on each request, and fail with it.
+    selector:
+      matchLabels:
+        kube-categories.dev/name: "managed"
     # A category without members has no object, and nothing to protect.
     parameterNotFoundAction: Allow
 ---
