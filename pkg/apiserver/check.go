@@ -27,7 +27,7 @@ func newCheckCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Wait until the main API server serves this API, or fail",
+		Short: "Wait until clients can reach this API through the cluster, and exit with 1 if they cannot",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := positive("timeout", timeout); err != nil {
@@ -50,9 +50,9 @@ func newCheckCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&kubeconfig, "kubeconfig", "", "Kubeconfig of the main API server. Unset, the in-cluster configuration is used.")
+	cmd.Flags().StringVar(&kubeconfig, "kubeconfig", "", "Path of a kubeconfig file for the cluster. It is not needed inside a pod.")
 	// The aggregator looks at a failing server again after up to a minute.
-	cmd.Flags().DurationVar(&timeout, "timeout", 90*time.Second, "Time after which to give up.")
+	cmd.Flags().DurationVar(&timeout, "timeout", 90*time.Second, "How long to wait before giving up.")
 	// The inherited functions would print the server's flags.
 	plain := new(cobra.Command)
 	cmd.SetHelpFunc(plain.HelpFunc())

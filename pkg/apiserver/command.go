@@ -22,12 +22,18 @@ import (
 
 const programName = "kube-categories-apiserver"
 
+const description = `Serves a cluster's resource categories as read-only Kubernetes objects, which you
+can list with "kubectl get categorymemberships".
+
+This is an aggregated API server, so it needs an APIService that points to it. The
+Helm chart sets that up. To test an installation, run "` + programName + ` check".`
+
 // NewCommand returns the server's command. It serves until its context is done.
 func NewCommand() *cobra.Command {
 	o := newOptions()
 	cmd := &cobra.Command{
 		Use:     programName,
-		Long:    "Serves the categories in a cluster's API discovery as read-only Kubernetes objects.\nThe subcommand \"check\" tests an installation.",
+		Long:    description,
 		Version: version.Get(),
 		Args:    cobra.NoArgs,
 		// One message says what is wrong; the usage would bury it.

@@ -71,25 +71,25 @@ func (o *options) flags() cliflag.NamedFlagSets {
 
 	fs := sections.FlagSet("discovery")
 	fs.StringVar(&o.kubeconfig, "kubeconfig", o.kubeconfig,
-		"Kubeconfig of the main API server, also the default for authentication and authorization. Unset, the in-cluster configuration is used.")
+		"Path of a kubeconfig file for the cluster, which is also used to authenticate and authorize callers. It is not needed inside a pod.")
 	fs.DurationVar(&o.refresher.Timeout, "discovery-timeout", o.refresher.Timeout,
-		"Time after which a reading of discovery fails.")
+		"How long one reading of the cluster's discovery may take.")
 	fs.DurationVar(&o.refresher.PollInterval, "poll-interval", o.refresher.PollInterval,
-		"Time between readings of discovery while a watch is open.")
+		"How often to look for changes while a client is watching.")
 	fs.DurationVar(&o.refresher.IdlePollInterval, "idle-poll-interval", o.refresher.IdlePollInterval,
-		"Time between readings of discovery while no watch is open.")
+		"How often to look for changes while nobody is watching. Gets and lists are fresh whatever this is.")
 	fs.DurationVar(&o.refresher.LegacyPollInterval, "legacy-poll-interval", o.refresher.LegacyPollInterval,
-		"Least time between polls of a cluster without aggregated discovery (1.26 and older).")
+		"The shortest time between two looks for changes on Kubernetes 1.26 and older, where each one takes many requests.")
 
 	fs = sections.FlagSet("server")
 	fs.IntVar(&o.maxWatches, "max-watches", o.maxWatches,
-		"Number of open watches past which a new one gets a 429.")
+		"How many watches may be open at once. Further ones get a 429, unless they come from kube-apiserver.")
 	fs.IntVar(&o.maxWatchesPerUser, "max-watches-per-user", o.maxWatchesPerUser,
-		"Number of one user's open watches past which a new one gets a 429. Unset or 0, it is a fifth of --max-watches, rounded up.")
+		"How many watches one user may have open. The default, 0, means a fifth of --max-watches.")
 	fs.IntVar(&o.maxRequestsInFlight, "max-requests-inflight", o.maxRequestsInFlight,
-		"Number of gets and lists in flight past which a new one gets a 429.")
+		"How many gets and lists may be in progress at once. Further ones get a 429, unless they come from system:masters.")
 	fs.DurationVar(&o.shutdownDelay, "shutdown-delay-duration", o.shutdownDelay,
-		"Time to keep serving after SIGTERM while /readyz fails, so that traffic moves to other replicas.")
+		"How long to keep serving after SIGTERM, so that traffic can move to other replicas.")
 	fs.BoolVar(&o.profiling, "profiling", o.profiling,
 		"Serve /debug/pprof to authorized callers.")
 
