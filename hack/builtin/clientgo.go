@@ -67,6 +67,7 @@ func objectOf(client reflect.Type) runtime.Object {
 // resourceOf describes the resource behind a method such as Deployments(namespace).
 func resourceOf(getter reflect.Method, kind string) discovery.Resource {
 	r := discovery.Resource{Plural: strings.ToLower(getter.Name), Singular: strings.ToLower(kind), Kind: kind, Namespaced: getter.Type.NumIn() > 0}
+	_, r.HasStatus = getter.Type.Out(0).MethodByName("UpdateStatus")
 	for _, verb := range []string{"Create", "Delete", "DeleteCollection", "Get", "List", "Patch", "Update", "Watch"} {
 		if _, ok := getter.Type.Out(0).MethodByName(verb); ok {
 			r.Verbs = append(r.Verbs, strings.ToLower(verb))
