@@ -41,6 +41,7 @@ func (f *fakeCluster) Discovery() (catalog.Source, error)                { retur
 func (f *fakeCluster) Namespace() (string, error)                        { return "team", nil }
 func (f *fakeCluster) KubectlCache() (fs.FS, error)                      { return fstest.MapFS{}, nil }
 func (f *fakeCluster) Contexts(context.Context) ([]string, error)        { return nil, nil }
+func (f *fakeCluster) StayConnected()                                    {}
 func (f *fakeCluster) InContext(name string) cluster.Cluster             { return f.others[name] }
 
 func (f *fakeCluster) AccessReviews() (authorizationclient.SelfSubjectAccessReviewInterface, error) {

@@ -20,6 +20,8 @@ type Cluster interface {
 	Discovery() (catalog.Source, error)
 	AccessReviews() (authorizationclient.SelfSubjectAccessReviewInterface, error)
 	Objects(concurrency int, warn func(message string)) (*objects.Client, error)
+	// StayConnected prepares for a command that keeps running. It must come before any source is made.
+	StayConnected()
 	// Namespace is that of -n, or else of the context.
 	Namespace() (string, error)
 	// KubectlCache is kubectl's discovery cache for the cluster.

@@ -43,6 +43,7 @@ type Kubeconfig struct {
 	warned sync.Once
 	// transport is the first client's, and serves them all.
 	transport atomic.Pointer[http.RoundTripper]
+	impatient bool
 }
 
 // NewKubeconfig returns a Kubeconfig whose flags are still to be parsed.
@@ -60,13 +61,6 @@ func (k *Kubeconfig) restConfig() (*rest.Config, error) {
 	config.QPS = -1
 	config.Wrap(k.share)
 	return config, nil
-}
-
-// share lets a burst of requests use the connection that discovery opened. Without
-// one, each dials its own, and client-go's cache of transports does not keep it.
-func (k *Kubeconfig) share(own http.RoundTripper) http.RoundTripper {
-	k.transport.CompareAndSwap(nil, &own)
-	return *k.transport.Load()
 }
 
 // Discovery implements Cluster.

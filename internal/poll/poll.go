@@ -23,6 +23,7 @@ type Poller struct {
 
 // Start polls until ctx is done, and returns after the first reading.
 func Start(ctx context.Context, c cluster.Cluster) (*Poller, error) {
+	c.StayConnected()
 	source, err := c.Discovery()
 	if err != nil {
 		return nil, err
