@@ -86,13 +86,13 @@ func (o *getOptions) list(ctx context.Context, p *output.Printer) (exitCode, err
 		return exitError, err
 	}
 	failures = o.withoutDeleted(ctx, failures)
-	counts.complete = r.Complete() && len(failures) == 0
+	counts.complete = o.selection.Complete(r) && len(failures) == 0
 	err = w.Flush()
 	report.Print(failures)
 	if !found && counts.complete && p.Format.IsTable() {
 		p.Notef("%s", noResources(o.query.Namespace, types))
 	}
-	return codeFor(false, r.Complete() && report.Excuses(failures)), err
+	return codeFor(false, o.selection.Complete(r) && report.Excuses(failures)), err
 }
 
 // withoutDeleted drops the types that were deleted meanwhile. A broken extension

@@ -55,7 +55,7 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 	go o.reselect(ctx, p.Console, poller, state, updates)
 	failures, err := source.Follow(ctx, types, updates, o.query, observer{w, report})
 	r, state = poller.Latest()
-	return codeFor(false, r.Complete() && state.Outage == nil && report.Excuses(failures)), err
+	return codeFor(false, o.selection.Complete(r) && state.Outage == nil && report.Excuses(failures)), err
 }
 
 // reselect sends the chosen types after each change of discovery since seen.

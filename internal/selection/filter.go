@@ -30,9 +30,12 @@ func (f *Filter) selects(r cluster.Reading) func(v1alpha1.Member) bool {
 	}
 	return func(m v1alpha1.Member) bool {
 		return (f.Namespaced == nil || *f.Namespaced == m.Namespaced) &&
-			(f.Groups == nil || f.Groups.match(m.Group) || f.Groups.match(GroupName(m.Group))) &&
-			!excluded.Has(m.Name)
+			f.selectsGroup(m.Group) && !excluded.Has(m.Name)
 	}
+}
+
+func (f *Filter) selectsGroup(group string) bool {
+	return f.Groups == nil || f.Groups.match(group) || f.Groups.match(GroupName(group))
 }
 
 // Apply returns the members that pass, and warns of a likely typo.
