@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Manages the server in the cluster of kubectl's current context.
 #
-#   deploy.sh install IMAGE    apply artifacts/manifests, then register the API
-#   deploy.sh uninstall        reverse that
+#   deploy.sh install IMAGE    apply artifacts/crds and artifacts/manifests, then register the API
+#   deploy.sh uninstall        reverse that, but keep the CRD and its definitions
 #   deploy.sh rotate           replace the certificate and its CA without downtime
 #
 # KUBECTL and TIMEOUT override the defaults. NAMESPACE tells rotate where a Helm release is.
@@ -10,6 +10,7 @@ set -euo pipefail
 
 hack=$(cd "$(dirname "$0")" && pwd)
 manifests=${hack%/*}/artifacts/manifests
+crds=${hack%/*}/artifacts/crds
 namespace=kube-categories
 timeout=${TIMEOUT:-5m}
 apiservice=apiservice/v1alpha1.kube-categories.dev
@@ -121,6 +122,8 @@ install() {
   [[ -z $registered ]] || apply "$work/apiservice.yaml"
 
   workload "$image" | apply -
+  # After the grants, without which a running replica that sees the CRD stops being ready.
+  apply "$crds"
   wait_for_rollout || fail "the rollout did not finish; see: kubectl -n $namespace describe pods"
 
   [[ -n $registered ]] || apply "$work/apiservice.yaml"
@@ -130,6 +133,7 @@ install() {
     [[ -n $registered ]] || kube delete "$apiservice"
     fail "the main API server cannot reach kube-categories; see docs/operations.md."
   fi
+  kube wait --for=condition=Established -f "$crds" --timeout="$timeout"
   wait_for_kubectl
 }
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/server/healthz"
 	"k8s.io/klog/v2"
 
+	"github.com/kube-categories/kube-categories/internal/definitions"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
@@ -40,12 +41,20 @@ func (c *config) newServer(ctx context.Context) (*server, error) {
 		return nil, err
 	}
 	reader.Warn = func(message string) { klog.InfoS("Reading discovery without a check of readiness", "warning", message) }
+	client, err := definitions.NewClient(c.cluster)
+	if err != nil {
+		return nil, err
+	}
+	source := &definedSource{discovery: reader, client: client, timeout: c.refresher.Timeout}
 	watches := newPool(c.maxWatches, c.maxWatchesPerUser)
 	c.refresher.OnReading = newObserver(watches, c.generic.SecureServing.Cert).observe
-	refresher := catalog.NewRefresher(reader, c.refresher)
+	refresher := catalog.NewRefresher(source, c.refresher)
+	// The observer reports a failed reading, and the refresher repeats it.
+	source.refresh = func(ctx context.Context) { _, _ = refresher.Fresh(ctx) }
 
 	canAuthenticate := latch(c.canAuthenticate)
-	c.generic.AddReadyzChecks(discoveryRead(refresher), healthz.NamedCheck("front-proxy-ca", func(*http.Request) error { return canAuthenticate() }))
+	c.generic.AddReadyzChecks(discoveryRead(refresher), definitionsRead(refresher),
+		healthz.NamedCheck("front-proxy-ca", func(*http.Request) error { return canAuthenticate() }))
 	c.generic.SecureServing.Listener = guardedListener{c.generic.SecureServing.Listener}
 	c.generic.BuildHandlerChainFunc = func(handler http.Handler, generic *genericapiserver.Config) http.Handler {
 		handler = withLargeResponseLimit(handler, generic.MaxRequestsInFlight)
@@ -96,6 +105,16 @@ func discoveryRead(refresher *catalog.Refresher) healthz.HealthChecker {
 	return healthz.NamedCheck("discovery", func(*http.Request) error {
 		if len(refresher.State().History) == 0 {
 			return errors.New("discovery has not been read yet")
+		}
+		return nil
+	})
+}
+
+// definitionsRead fails while the CRD is installed and its objects have never been read.
+func definitionsRead(refresher *catalog.Refresher) healthz.HealthChecker {
+	return healthz.NamedCheck("definitions", func(*http.Request) error {
+		if err := refresher.State().Outage; errors.Is(err, definitions.ErrUnread) {
+			return err
 		}
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kube-categories/kube-categories/internal/definitions"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
 
@@ -63,7 +64,8 @@ type Reading struct {
 type State struct {
 	// History holds recent snapshots, newest first. It is empty until a reading succeeds.
 	History []*Snapshot
-	// Outage is the latest error, once readings have failed for a minute.
+	// Outage is the latest error, once readings have failed for a minute, or at
+	// once if it is that the definitions have never been read.
 	Outage error
 	// Superseded is closed when there is a newer State.
 	Superseded <-chan struct{}
@@ -220,7 +222,7 @@ func (r *Refresher) read(ctx context.Context) Reading {
 			r.failingSince = start
 		}
 		r.retryDelay = min(max(firstRetry, 2*r.retryDelay), r.options.IdlePollInterval)
-		if time.Since(r.failingSince) >= maxOutage {
+		if time.Since(r.failingSince) >= maxOutage || errors.Is(err, definitions.ErrUnread) {
 			r.publish(state.History, err)
 		}
 		return Reading{Err: err, Duration: time.Since(start)}

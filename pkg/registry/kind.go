@@ -26,8 +26,9 @@ type kind[T catalog.Object] struct {
 
 	layout table.Layout[T]
 	// fields returns the values that field selectors can match.
-	fields func(T) fields.Set
-	set    func(*catalog.Snapshot) *catalog.Set[T]
+	fields    func(T) fields.Set
+	set       func(*catalog.Snapshot) *catalog.Set[T]
+	tooCostly func(T) bool
 
 	newObject   func() T
 	newList     func([]T, metav1.ListMeta) runtime.Object

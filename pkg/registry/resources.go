@@ -24,6 +24,7 @@ var categories = kind[*v1alpha1.CategoryMembership]{
 		return fields.Set{metav1.ObjectNameField: c.Name}
 	},
 	set:       func(s *catalog.Snapshot) *catalog.Set[*v1alpha1.CategoryMembership] { return s.Categories },
+	tooCostly: func(c *v1alpha1.CategoryMembership) bool { return c.Status.TooCostly },
 	newObject: func() *v1alpha1.CategoryMembership { return &v1alpha1.CategoryMembership{} },
 	newList: func(items []*v1alpha1.CategoryMembership, meta metav1.ListMeta) runtime.Object {
 		return &v1alpha1.CategoryMembershipList{ListMeta: meta, Items: shallowCopies(items)}
@@ -44,6 +45,7 @@ var resources = kind[*v1alpha1.ResourceMembership]{
 		}
 	},
 	set:       func(s *catalog.Snapshot) *catalog.Set[*v1alpha1.ResourceMembership] { return s.Resources },
+	tooCostly: func(*v1alpha1.ResourceMembership) bool { return false },
 	newObject: func() *v1alpha1.ResourceMembership { return &v1alpha1.ResourceMembership{} },
 	newList: func(items []*v1alpha1.ResourceMembership, meta metav1.ListMeta) runtime.Object {
 		return &v1alpha1.ResourceMembershipList{ListMeta: meta, Items: shallowCopies(items)}

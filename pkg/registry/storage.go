@@ -6,6 +6,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/warning"
 
+	"github.com/kube-categories/kube-categories/internal/definitions"
 	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/internal/turn"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -70,6 +72,7 @@ func (s *storage[T]) Get(ctx context.Context, name string, options *metav1.GetOp
 	if err := turn.Wait(ctx, set.Size(name)); err != nil {
 		return nil, err
 	}
+	s.warnOfCost(ctx, object)
 	return s.kind.shallowCopy(object), nil
 }
 
@@ -106,6 +109,7 @@ func (s *storage[T]) List(ctx context.Context, options *internalversion.ListOpti
 	if err := turn.Wait(ctx, size); err != nil {
 		return nil, err
 	}
+	s.warnOfCost(ctx, items...)
 	return s.kind.newList(items, metav1.ListMeta{ResourceVersion: version.String()}), nil
 }
 
@@ -141,8 +145,8 @@ func (s *storage[T]) ConvertToTable(_ context.Context, object, options runtime.O
 // warns the caller if the result is incomplete.
 func (s *storage[T]) snapshot(ctx context.Context, lastWillDo bool) (*catalog.Snapshot, error) {
 	var snapshot *catalog.Snapshot
-	if history := s.catalog.State().History; lastWillDo && len(history) > 0 {
-		snapshot = history[0]
+	if state := s.catalog.State(); lastWillDo && len(state.History) > 0 && !errors.Is(state.Outage, definitions.ErrUnread) {
+		snapshot = state.History[0]
 	} else {
 		var err error
 		if snapshot, err = s.catalog.Fresh(ctx); err != nil {
@@ -153,6 +157,20 @@ func (s *storage[T]) snapshot(ctx context.Context, lastWillDo bool) (*catalog.Sn
 		warning.AddWarning(ctx, "", snapshot.Warning)
 	}
 	return snapshot, nil
+}
+
+// warnOfCost names the defined categories that are served without their members.
+// Only a caller who asks for one is told, since the others lack nothing.
+func (s *storage[T]) warnOfCost(ctx context.Context, objects ...T) {
+	var names []string
+	for _, object := range objects {
+		if s.kind.tooCostly(object) {
+			names = append(names, object.GetName())
+		}
+	}
+	if len(names) > 0 {
+		warning.AddWarning(ctx, "", "the answer is incomplete: these definitions are too costly to serve: "+text.List(names, 10))
+	}
 }
 
 // recall returns a set from the history with the content that version stands
@@ -187,7 +205,10 @@ func parseVersion(s string) (catalog.Version, error) {
 }
 
 func unavailable(err error) *apierrors.StatusError {
-	status := apierrors.NewServiceUnavailable("cannot read discovery from the main API server: " + text.Escape(err.Error()))
+	if !errors.Is(err, definitions.ErrUnread) {
+		err = fmt.Errorf("cannot read discovery from the main API server: %w", err)
+	}
+	status := apierrors.NewServiceUnavailable(text.Escape(err.Error()))
 	status.ErrStatus.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
 	return status
 }

@@ -13,6 +13,9 @@ rules:
   # Every authenticated user has these, unless the cluster has taken them away.
   - nonResourceURLs: [/api, /api/*, /apis, /apis/*, /readyz]
     verbs: [get]
+  - apiGroups: [config.kube-categories.dev]
+    resources: [categorydefinitions]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -52,6 +55,10 @@ metadata:
 rules:
   - apiGroups: [kube-categories.dev]
     resources: [categorymemberships, resourcememberships]
+    verbs: [get, list, watch]
+  # No role may write these, since an edit changes what a policy protects.
+  - apiGroups: [config.kube-categories.dev]
+    resources: [categorydefinitions]
     verbs: [get, list, watch]
 {{- if .Values.rbac.grantToAuthenticated }}
 ---

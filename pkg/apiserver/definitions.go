@@ -1,0 +1,163 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package apiserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/klog/v2"
+
+	"github.com/kube-categories/kube-categories/internal/definitions"
+	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
+	"github.com/kube-categories/kube-categories/pkg/catalog"
+	"github.com/kube-categories/kube-categories/pkg/discovery"
+)
+
+const (
+	// definitionsRetry does not grow, so that edits show promptly after an outage too.
+	definitionsRetry = time.Second
+	// definitionsResync bounds how long a watch that has gone silent can hide an edit.
+	definitionsResync = 5 * time.Minute
+)
+
+// definedSource is discovery with the cluster's definitions. It follows them
+// only while discovery has their CRD, so that a cluster without the CRD sees no
+// request for them and needs no grant.
+type definedSource struct {
+	discovery catalog.Source
+	client    *definitions.Client
+	// timeout bounds one list.
+	timeout time.Duration
+	// refresh makes the catalog read this source.
+	refresh func(context.Context)
+
+	follower *follower
+	joiner   definitions.Joiner
+}
+
+// Read fails with definitions.ErrUnread while there may be definitions that it has never seen.
+func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
+	doc, err := s.discovery.Read(ctx)
+	if err != nil {
+		if s.follower != nil && !s.follower.latest.Load().read {
+			err = fmt.Errorf("%w: %w", definitions.ErrUnread, err)
+		}
+		return nil, err
+	}
+	switch installed := definitions.Installed(doc); {
+	case installed && s.follower == nil:
+		s.follower = s.follow(context.WithoutCancel(ctx))
+	case !installed && s.follower != nil && s.follower.latest.Load().mayBeUninstalled():
+		s.follower.stop()
+		s.follower = nil
+	}
+	if s.follower == nil {
+		return doc, nil
+	}
+
+	select {
+	case <-s.follower.tried:
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%w: %w", definitions.ErrUnread, ctx.Err())
+	}
+	latest := s.follower.latest.Load()
+	if !latest.read {
+		return nil, fmt.Errorf("%w: %w", definitions.ErrUnread, latest.err)
+	}
+	return s.joiner.Join(doc, latest.items), nil
+}
+
+// follower keeps the definitions current.
+type follower struct {
+	latest atomic.Pointer[listing]
+	// tried is closed once the first list has ended, well or not.
+	tried chan struct{}
+	stop  context.CancelFunc
+}
+
+// listing is what is known of the definitions.
+type listing struct {
+	// items are from the last list that succeeded, if read says that one has.
+	items []configv1alpha1.CategoryDefinition
+	read  bool
+	// err is that of the last list.
+	err error
+}
+
+// mayBeUninstalled reports whether l agrees with a discovery that lacks the CRD.
+// Discovery alone drops no definition, since a starting server's can be partial.
+func (l *listing) mayBeUninstalled() bool {
+	return len(l.items) == 0 || errors.Is(l.err, definitions.ErrNotInstalled) || errors.Is(l.err, definitions.ErrForbidden)
+}
+
+func (s *definedSource) follow(ctx context.Context) *follower {
+	ctx, stop := context.WithCancel(ctx)
+	f := &follower{tried: make(chan struct{}), stop: stop}
+	f.latest.Store(&listing{})
+	go func() {
+		for failing := false; ; {
+			err := s.listAndWait(ctx, f)
+			switch {
+			case ctx.Err() != nil:
+				return
+			case err != nil && !failing:
+				klog.ErrorS(err, "Cannot follow the CategoryDefinitions, retrying")
+			}
+			if failing = err != nil; failing {
+				time.Sleep(definitionsRetry)
+			}
+		}
+	}()
+	return f
+}
+
+// listAndWait lists the definitions, and returns once they may have changed.
+// The watch only says when to list again, so every state that is served is one
+// that the cluster had. The client's rate limit paces a burst of edits.
+func (s *definedSource) listAndWait(ctx context.Context, f *follower) error {
+	listCtx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	list, err := s.client.List(listCtx)
+	previous := f.latest.Load()
+	next := &listing{items: previous.items, read: previous.read, err: err}
+	if err == nil {
+		for i := range list.Items {
+			// The rest of the metadata is larger than most specs, and changes no category.
+			list.Items[i].ObjectMeta = metav1.ObjectMeta{Name: list.Items[i].Name}
+		}
+		next.items, next.read = list.Items, true
+	}
+	f.latest.Store(next)
+	if !previous.read && previous.err == nil {
+		close(f.tried)
+	}
+	if err == nil || previous.err == nil {
+		s.refresh(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return s.waitForEdit(ctx, list.ResourceVersion)
+}
+
+func (s *definedSource) waitForEdit(ctx context.Context, version string) error {
+	ctx, cancel := context.WithTimeout(ctx, definitionsResync)
+	defer cancel()
+	w, err := s.client.Watch(ctx, metav1.ListOptions{ResourceVersion: version})
+	if err != nil {
+		return fmt.Errorf("cannot watch CategoryDefinitions: %w", err)
+	}
+	defer w.Stop()
+	if event := <-w.ResultChan(); event.Type == watch.Error && ctx.Err() == nil {
+		return apierrors.FromObject(event.Object)
+	}
+	return nil
+}
