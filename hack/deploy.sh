@@ -122,7 +122,7 @@ install() {
   [[ -z $registered ]] || apply "$work/apiservice.yaml"
 
   workload "$image" | apply -
-  # After the grants, without which a running replica that sees the CRD stops being ready.
+  # After the grants, which a running replica needs once it sees the CRD.
   apply "$crds"
   wait_for_rollout || fail "the rollout did not finish; see: kubectl -n $namespace describe pods"
 

@@ -52,5 +52,6 @@ func run(ctx context.Context) error {
 		writeLint(version, groupVersions),
 		writePolicy("no-hijack.yaml", spellings(groupVersions)),
 		writePolicy("protect-managed.yaml", groups(groupVersions)),
+		writePolicy("defined/protect-data.yaml", groups(groupVersions)),
 	)
 }

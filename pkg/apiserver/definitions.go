@@ -13,6 +13,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+	"k8s.io/component-base/metrics"
+	"k8s.io/component-base/metrics/legacyregistry"
 	"k8s.io/klog/v2"
 
 	"github.com/kube-categories/kube-categories/internal/definitions"
@@ -24,6 +27,9 @@ import (
 const (
 	// definitionsRetry does not grow, so that edits show promptly after an outage too.
 	definitionsRetry = time.Second
+	// definitionsGrace is how long readings wait for the first list before they
+	// fail. Helm applies the CRD a moment before the grant to read it.
+	definitionsGrace = 5 * time.Second
 	// definitionsResync bounds how long a watch that has gone silent can hide an edit.
 	definitionsResync = 5 * time.Minute
 )
@@ -39,8 +45,25 @@ type definedSource struct {
 	// refresh makes the catalog read this source.
 	refresh func(context.Context)
 
+	// failing is 1 while the last list has failed.
+	failing *metrics.Gauge
+
 	follower *follower
 	joiner   definitions.Joiner
+}
+
+// newDefinedSource registers a metric, so a process may call it once. The caller sets refresh.
+func newDefinedSource(reader catalog.Source, config *rest.Config, timeout time.Duration) (*definedSource, error) {
+	client, err := definitions.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	failing := metrics.NewGauge(&metrics.GaugeOpts{
+		Name: metricPrefix + "definitions_failing",
+		Help: "1 while the CategoryDefinitions cannot be listed, so that edits to them do not show.",
+	})
+	legacyregistry.MustRegister(failing)
+	return &definedSource{discovery: reader, client: client, timeout: timeout, failing: failing}, nil
 }
 
 // Read fails with definitions.ErrUnread while there may be definitions that it has never seen.
@@ -60,15 +83,20 @@ func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
 		s.follower = nil
 	}
 	if s.follower == nil {
+		s.failing.Set(0)
 		return doc, nil
 	}
 
 	select {
-	case <-s.follower.tried:
+	case <-s.follower.read:
+	case <-time.After(time.Until(s.follower.graceEnds)):
 	case <-ctx.Done():
-		return nil, fmt.Errorf("%w: %w", definitions.ErrUnread, ctx.Err())
 	}
-	latest := s.follower.latest.Load()
+	latest, failing := s.follower.latest.Load(), 0.0
+	if latest.err != nil {
+		failing = 1
+	}
+	s.failing.Set(failing)
 	if !latest.read {
 		return nil, fmt.Errorf("%w: %w", definitions.ErrUnread, latest.err)
 	}
@@ -78,9 +106,10 @@ func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
 // follower keeps the definitions current.
 type follower struct {
 	latest atomic.Pointer[listing]
-	// tried is closed once the first list has ended, well or not.
-	tried chan struct{}
-	stop  context.CancelFunc
+	// read is closed once a list has succeeded.
+	read      chan struct{}
+	graceEnds time.Time
+	stop      context.CancelFunc
 }
 
 // listing is what is known of the definitions.
@@ -100,18 +129,17 @@ func (l *listing) mayBeUninstalled() bool {
 
 func (s *definedSource) follow(ctx context.Context) *follower {
 	ctx, stop := context.WithCancel(ctx)
-	f := &follower{tried: make(chan struct{}), stop: stop}
-	f.latest.Store(&listing{})
+	f := &follower{read: make(chan struct{}), graceEnds: time.Now().Add(definitionsGrace), stop: stop}
+	f.latest.Store(&listing{err: errors.New("the main server has not answered")})
 	go func() {
-		for failing := false; ; {
-			err := s.listAndWait(ctx, f)
-			switch {
-			case ctx.Err() != nil:
-				return
-			case err != nil && !failing:
-				klog.ErrorS(err, "Cannot follow the CategoryDefinitions, retrying")
-			}
-			if failing = err != nil; failing {
+		// The log gets a line a minute while the definitions may be out of date, not one a second.
+		var logged time.Time
+		for ctx.Err() == nil {
+			if err := s.listAndWait(ctx, f); err != nil && ctx.Err() == nil {
+				if time.Since(logged) > time.Minute {
+					klog.ErrorS(err, "Cannot follow the CategoryDefinitions, retrying")
+					logged = time.Now()
+				}
 				time.Sleep(definitionsRetry)
 			}
 		}
@@ -136,8 +164,8 @@ func (s *definedSource) listAndWait(ctx context.Context, f *follower) error {
 		next.items, next.read = list.Items, true
 	}
 	f.latest.Store(next)
-	if !previous.read && previous.err == nil {
-		close(f.tried)
+	if next.read && !previous.read {
+		close(f.read)
 	}
 	if err == nil || previous.err == nil {
 		s.refresh(ctx)

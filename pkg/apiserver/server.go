@@ -41,11 +41,10 @@ func (c *config) newServer(ctx context.Context) (*server, error) {
 		return nil, err
 	}
 	reader.Warn = func(message string) { klog.InfoS("Reading discovery without a check of readiness", "warning", message) }
-	client, err := definitions.NewClient(c.cluster)
+	source, err := newDefinedSource(reader, c.cluster, c.refresher.Timeout)
 	if err != nil {
 		return nil, err
 	}
-	source := &definedSource{discovery: reader, client: client, timeout: c.refresher.Timeout}
 	watches := newPool(c.maxWatches, c.maxWatchesPerUser)
 	c.refresher.OnReading = newObserver(watches, c.generic.SecureServing.Cert).observe
 	refresher := catalog.NewRefresher(source, c.refresher)

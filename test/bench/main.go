@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, crowd, churn, watchers, lists, policy, slow-readers, get, get-kubectl, get-concurrency, get-scale. Empty means all.")
+	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, definitions, crowd, churn, watchers, lists, policy, slow-readers, get, get-kubectl, get-concurrency, get-scale. Empty means all.")
 	churnFor = flag.Duration("churn", 10*time.Minute, "How long the churn part lasts.")
 	profiles = flag.String("profiles", "", "Directory for a CPU profile of the server during each part. Profiling skews the figures.")
 )
@@ -87,7 +87,7 @@ func run(ctx context.Context, r *report) error {
 		name string
 		run  func(context.Context) error
 	}{
-		{"reads", b.reads}, {"processes", b.processes}, {"change", b.change},
+		{"reads", b.reads}, {"processes", b.processes}, {"change", b.change}, {"definitions", b.definitions},
 		{"crowd", b.crowd}, {"churn", b.churn}, {"watchers", b.watchers}, {"lists", b.lists},
 		{"policy", b.policy}, // It leaves a few CRDs behind.
 		{"get", b.get},       // It leaves kube-apiserver with a cache for each CRD.

@@ -63,6 +63,7 @@ func TestChart(t *testing.T) {
 		"an own certificate": chartSparesOwnCertificate,
 		"an injected bundle": chartLeavesInjectedBundle,
 		"without APIService": chartWithoutAPIService,
+		"the CRD":            chartBringsTheCRD,
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := e.within(t)
@@ -244,7 +245,7 @@ func chartLeavesInjectedBundle(e *env) {
 
 func chartWithoutAPIService(e *env) {
 	e.helmUpgrade("--set", "apiService.create=false")
-	lacks(e.t, e.kubectl("get apiservices"), "kube-categories")
+	lacks(e.t, e.kubectl("get apiservices"), harness.APIService)
 	contains(e.t, string(e.secret()["ca.crt"]), "BEGIN CERTIFICATE")
 }
 

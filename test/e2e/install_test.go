@@ -47,11 +47,20 @@ func (e *env) startNode() *harness.Node {
 // firstRelease returns a directory with the chart, manifests and scripts of the first release.
 func (e *env) firstRelease() string {
 	e.t.Helper()
+	return e.checkout("f47ed48")
+}
+
+// lastWithoutDefinitions is the last released commit that had no CRD.
+const lastWithoutDefinitions = "eca0de5"
+
+// checkout returns a directory with the chart, manifests and scripts of a commit.
+func (e *env) checkout(commit string) string {
+	e.t.Helper()
 	dir := e.t.TempDir()
 	archive := filepath.Join(dir, "release.tar")
-	git := exec.CommandContext(e.t.Context(), "git", "-C", harness.Root(), "archive", "-o", archive, "f47ed48", "Makefile", "artifacts", "hack")
+	git := exec.CommandContext(e.t.Context(), "git", "-C", harness.Root(), "archive", "-o", archive, commit, "Makefile", "artifacts", "hack")
 	if out, err := git.CombinedOutput(); err != nil {
-		need(e.t, fmt.Errorf("the first release is not in this checkout's history: %w: %s", err, out))
+		need(e.t, fmt.Errorf("%s is not in this checkout's history: %w: %s", commit, err, out))
 	}
 	succeed(e.t, exec.CommandContext(e.t.Context(), "tar", "-xf", archive, "-C", dir))
 	return dir
@@ -98,7 +107,9 @@ func (e *env) wantRestrictedPod() {
 func (e *env) wantNothingLeft(kinds string) {
 	e.t.Helper()
 	kinds += ",apiservices,clusterroles,clusterrolebindings,rolebindings,serviceaccounts,services,secrets,deployments,pdb"
-	lacks(e.t, e.kubectl("get -A -o name", kinds), "kube-categories")
+	left := e.kubectl("get -A -o name", kinds)
+	// kube-apiserver itself registers the group of the CRD, which is kept.
+	lacks(e.t, strings.ReplaceAll(left, "v1alpha1.config.kube-categories.dev", ""), "kube-categories")
 }
 
 // failsNoRequest keeps clients reading, without retries, while action runs.
@@ -177,7 +188,7 @@ func TestMakeDeploy(t *testing.T) {
 
 	// With no node the rollout cannot finish, and must leave no APIService.
 	contains(t, run(t, e.makeCommand("deploy", "IMAGE="+testImage, "TIMEOUT=1s")).stderr, "the rollout did not finish")
-	lacks(t, e.kubectl("get apiservices"), "kube-categories")
+	lacks(t, e.kubectl("get apiservices"), harness.APIService)
 
 	// Nor must pods that are ready but out of reach.
 	node := e.startNode()
@@ -186,7 +197,7 @@ func TestMakeDeploy(t *testing.T) {
 		stderr := run(t, e.makeCommand("deploy", "IMAGE="+testImage, "TIMEOUT=3s")).stderr
 		return differ(strings.Contains(stderr, "cannot reach kube-categories"), true)
 	})
-	lacks(t, e.kubectl("get apiservices"), "kube-categories")
+	lacks(t, e.kubectl("get apiservices"), harness.APIService)
 	node.CutOff(false)
 
 	// One shell, so that kubectl has the cache that the script leaves.

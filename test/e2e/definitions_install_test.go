@@ -1,0 +1,79 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/kube-categories/kube-categories/test/harness"
+)
+
+func TestDefinitionsOutliveTheInstallation(t *testing.T) {
+	t.Parallel()
+	type installer struct{ install, uninstall func(e *env, checkout string) }
+	byHelm := func(helm string) installer {
+		return installer{
+			func(e *env, checkout string) {
+				succeed(e.t, e.helmCommandOf(helm, "upgrade --install kube-categories --create-namespace --reuse-values --wait",
+					filepath.Join(checkout, "artifacts/chart"), "--set=replicas=1,shutdownDelaySeconds=0,image.repository="+testImage))
+			},
+			func(e *env, _ string) { succeed(e.t, e.helmCommandOf(helm, "uninstall kube-categories --wait")) },
+		}
+	}
+	for name, by := range map[string]installer{
+		"helm":  byHelm("helm"),
+		"helm3": byHelm("helm3"),
+		"make": {
+			func(e *env, checkout string) {
+				succeed(e.t, e.makeCommand("-C", checkout, "deploy", "IMAGE="+testImage))
+			},
+			func(e *env, checkout string) {
+				defer e.startControllers("namespace").Kill()
+				succeed(e.t, e.makeCommand("-C", checkout, "undeploy"))
+			},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := bare(t)
+			e.startNode()
+			by.install(e, e.checkout(lastWithoutDefinitions))
+			e.ok(e.WaitForAPI(t.Context()))
+			lacks(t, e.kubectl("get crds"), definitionsCRD)
+
+			by.install(e, harness.Root())
+			e.waitForDefinitionsCRD()
+			e.kubectl("apply -f", harness.Path(firstDefinition))
+			e.waitForDefined("data.acme", "persistentvolumeclaims")
+
+			by.uninstall(e, harness.Root())
+			e.wantNothingLeft("pods")
+			e.wantFirstDefinition()
+
+			by.install(e, harness.Root())
+			e.waitForDefined("data.acme", "persistentvolumeclaims")
+			e.wantFirstDefinition()
+		})
+	}
+}
+
+func chartBringsTheCRD(e *env) {
+	spec := func() string { return e.kubectl("get crd -o jsonpath={.spec}", definitionsCRD) }
+	manifest := func() string { return succeed(e.t, e.helmCommand("get manifest kube-categories")).stdout }
+	contains(e.t, e.render().stdout, "name: "+definitionsCRD, "sync-options: Prune=false,Delete=false")
+
+	// Someone has applied the CRD for the plugin alone, and it stays theirs.
+	e.kubectl("delete crd --ignore-not-found", definitionsCRD)
+	e.installDefinitionsCRD()
+	want := spec()
+	e.helmUpgrade()
+	lacks(e.t, manifest(), "name: "+definitionsCRD)
+
+	e.kubectl("delete crd", definitionsCRD)
+	e.helmUpgrade()
+	equal(e.t, spec(), want)
+	// The release goes on owning its own copy, so that upgrades reach it.
+	e.helmUpgrade()
+	contains(e.t, manifest(), "name: "+definitionsCRD)
+}

@@ -1,0 +1,109 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/kube-categories/kube-categories/test/corpus"
+	"github.com/kube-categories/kube-categories/test/harness"
+)
+
+const (
+	protectData = "defined/protect-data.yaml"
+	dataObjects = `
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: %s}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: %[1]s}
+spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /data}}`
+)
+
+func TestProtectDefinedCategory(t *testing.T) {
+	cluster, server := served(t)
+	e, ctx := policyEnv{cluster}, t.Context()
+	const byBuiltin, byCustom, byDefinition = "protect-data.acme-builtin", "protect-data.acme-custom", "protect-data.acme-definition"
+	clusters, roles := corpus.New("Cluster", "postgresql.cnpg.io"), corpus.New("Role", "iam.aws.upbound.io", "managed")
+	e.populate(clusters, "a", "released")
+	e.populate(roles, "a")
+	e.ok(e.Apply(ctx, fmt.Sprintf(dataObjects, "a")))
+	e.ok(e.Apply(ctx, fmt.Sprintf(dataObjects, "released")))
+	e.installDefinitionsCRD()
+	e.kubectl("apply -f", harness.Path(firstDefinition))
+	e.putDefinition("other.acme", including("pods"))
+	e.enforce(protectData)
+
+	// wantRulings waits until a dry run of each deletion is denied by the policy given, or admitted for "".
+	wantRulings := func(want map[string]string) {
+		t.Helper()
+		for object, policy := range want {
+			e.eventually(func() error {
+				if err := e.attempt("delete --dry-run=server " + object); ruling(err) != policy {
+					return fmt.Errorf("delete %s: got %w, want a denial by %q", object, err, policy)
+				}
+				return nil
+			})
+		}
+	}
+	protected := map[string]string{
+		"pvc a": byBuiltin, clusters.Name() + " a": byCustom, "crd " + clusters.Name(): byBuiltin,
+		"catdef data.acme": byDefinition, "crd " + definitionsCRD: byDefinition,
+	}
+	wantRulings(protected)
+	wantRulings(map[string]string{"pv a": "", roles.Name() + " a": "", "crd " + roles.Name(): "", "catdef other.acme": ""})
+	e.denied(e.attempt("delete pvc a"), `a is protected by the category "data.acme"; to delete it, annotate it with `+allowDelete+"=true")
+	e.denied(e.attempt("delete --raw /api/v1/namespaces/default/persistentvolumeclaims"), "is protected")
+	e.denied(e.attempt("delete --raw "+definitionsPath+"?fieldSelector=metadata.name!=other.acme"), "would end the protection")
+	e.kubectl("annotate pvc/released", clusters.Name()+"/released", allowDelete+"=true")
+	e.kubectl("delete --wait=false pvc/released", clusters.Name()+"/released")
+
+	manager := e.startControllers("validatingadmissionpolicy-status-controller")
+	for _, name := range []string{byBuiltin, byCustom, byDefinition} {
+		e.kubectl("wait --timeout=2m --for=jsonpath={.status.observedGeneration}=1 validatingadmissionpolicy", name)
+		equal(t, e.kubectl("get -o jsonpath={.status.typeChecking.expressionWarnings} validatingadmissionpolicy", name), "")
+	}
+	manager.Kill()
+
+	// A definition that is served without its members does not leave them open.
+	e.overspend("data.acme")
+	e.waitForDenial(func() error { return e.attempt("delete --dry-run=server pv a") }, "may be in the too costly category")
+	wantRulings(map[string]string{clusters.Name() + " a": byCustom, "catdef other.acme": ""})
+	e.kubectl("delete --raw", definitionsPath+"?fieldSelector=metadata.name!=data.acme")
+
+	// The policy follows an edit, but never reaches a built-in member that it does not name.
+	e.putDefinition("data.acme", including("persistentvolumeclaims", "*.cnpg.io", "*.upbound.io", "pods", "jobs.batch"))
+	wantRulings(map[string]string{"pv a": "", roles.Name() + " a": byCustom})
+	e.wantRepairable()
+
+	server.Kill()
+	wantRulings(protected)
+	e.KillAPIServer()
+	e.ok(e.StartAPIServer(ctx))
+	e.waitForDenial(func() error { return e.attempt("delete --dry-run=server pvc a") }, "failed to configure")
+	wantRulings(map[string]string{"pv a": byBuiltin, clusters.Name() + " a": byCustom, "catdef data.acme": byDefinition})
+	e.wantRepairable()
+
+	e.kubectl("annotate catdef data.acme", allowDelete+"=true")
+	e.kubectl("delete catdef data.acme")
+	e.kubectl("delete validatingadmissionpolicybindings -l kube-categories.dev/needs-server")
+	wantRulings(map[string]string{"pvc a": "", clusters.Name() + " a": ""})
+}
+
+// wantRepairable deletes, in a dry run, all that it takes to restart or remove the server and the policy.
+func (e policyEnv) wantRepairable() {
+	e.t.Helper()
+	e.kubectl("apply -f", harness.Path("artifacts/manifests/deployment.yaml"))
+	e.ok(e.Apply(e.t.Context(), `
+{apiVersion: v1, kind: List, items: [
+  {apiVersion: v1, kind: Pod, metadata: {name: x}, spec: {containers: [{name: x, image: x}]}},
+  {apiVersion: v1, kind: Secret, metadata: {name: x}}]}`))
+	e.kubectl("delete --dry-run=server pod/x secret/x apiservice/" + harness.APIService)
+	e.kubectl("delete --dry-run=server -f", harness.Path(policiesDir+protectData))
+	e.kubectl("delete --dry-run=server --ignore-not-found -k", harness.Path("artifacts/manifests"))
+}
