@@ -168,22 +168,24 @@ func (b *slowBench) refill(ctx context.Context) (time.Duration, error) {
 	return b.untilProtected(ctx)
 }
 
-func (b *slowBench) member() corpus.CRD {
-	return corpus.New(fmt.Sprintf("Member%dItem", b.members), policyGroup, "managed")
+func (b *slowBench) member(categories ...string) corpus.CRD {
+	return corpus.New(fmt.Sprintf("Member%dItem", b.members), policyGroup, categories...)
 }
 
+// newMember has the CRD join last, since kube-apiserver holds up the first object of a new one.
 func (b *slowBench) newMember(ctx context.Context) (time.Duration, error) {
 	b.members++
 	if err := corpus.Install(ctx, b.cluster.Admin, b.member()); err != nil {
 		return 0, err
 	}
-	start := time.Now()
 	object, objects := b.objectOf(b.member())
 	if _, err := objects.Create(ctx, object, metav1.CreateOptions{}); err != nil {
 		return 0, err
 	}
-	_, err := b.untilProtected(ctx)
-	return time.Since(start), err
+	if err := corpus.Put(ctx, b.cluster.Admin, b.member("managed")); err != nil {
+		return 0, err
+	}
+	return b.untilProtected(ctx)
 }
 
 // untilProtected returns how long the newest member's object takes to be protected.
