@@ -164,3 +164,37 @@ func open(t *testing.T, protocol string, frozen, ended chan struct{}) io.Reader 
 type smallWrites struct{ io.Writer }
 
 func (w smallWrites) Write(p []byte) (int, error) { return w.Writer.Write(p[:16<<10]) }
+
+// deadlineRecorder remembers the last deadline that was set.
+type deadlineRecorder struct {
+	*httptest.ResponseRecorder
+	deadline time.Time
+}
+
+func (w *deadlineRecorder) SetWriteDeadline(deadline time.Time) error {
+	w.deadline = deadline
+	return nil
+}
+
+func TestCutOff(t *testing.T) {
+	serve := func(handler http.HandlerFunc) *deadlineRecorder {
+		w := &deadlineRecorder{ResponseRecorder: httptest.NewRecorder()}
+		withWriteDeadlines(handler, func(*http.Request) time.Duration { return time.Hour }).
+			ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
+		return w
+	}
+	w := serve(func(w http.ResponseWriter, r *http.Request) {
+		cutOff(r.Context())
+		_, _ = w.Write([]byte("more"))
+	})
+	if w.deadline.After(time.Now()) {
+		t.Error("a later write undid the cut")
+	}
+
+	var finished *http.Request
+	w = serve(func(_ http.ResponseWriter, r *http.Request) { finished = r })
+	cutOff(finished.Context())
+	if !w.deadline.After(time.Now()) {
+		t.Error("the cut reached a connection whose response had ended")
+	}
+}
