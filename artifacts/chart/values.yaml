@@ -3,7 +3,8 @@ image:
   # checkout this is required, because an APIService without a server stops
   # every namespace in the cluster from being deleted.
   repository: ""
-  # Empty means the chart's appVersion.
+  # Empty means the chart's appVersion. Setting this or the repository drops the
+  # released digest.
   tag: ""
   # If set, it is used instead of the tag.
   digest: ""
@@ -24,7 +25,8 @@ dnsPolicy: ""
 rollingUpdate: {}
 
 apiService:
-  # If false, registering the API and its CA bundle is up to you.
+  # If false, registering the API and its CA bundle is up to you, and so is
+  # removing it before you uninstall.
   create: true
   # With one of cert-manager's inject-ca-from annotations, the CA bundle is left to it.
   annotations: {}
@@ -55,6 +57,7 @@ rbac:
 
 # How long a stopping pod keeps serving while traffic moves to the others.
 shutdownDelaySeconds: 10
+# More flags for the server. docs/operations.md lists them.
 extraArgs: []
 
 # docs/performance.md has the measurements behind these.
@@ -68,10 +71,12 @@ commonLabels: {}
 commonAnnotations: {}
 
 # Merged over settings that meet the restricted Pod Security Standard and make the
-# root file system read-only. Set a field to null to drop it.
+# root file system read-only. Set a field to null to drop it. Helm 3 discards
+# a null with --reuse-values, and Helm 4 one in an umbrella chart's values.yaml.
 podSecurityContext: {}
 securityContext: {}
 
+# At most one pod is evicted at a time. From Kubernetes 1.27, one that is not ready always can be.
 podDisruptionBudget:
   enabled: true
 podAnnotations: {}

@@ -14,6 +14,8 @@ import (
 // Version is a resourceVersion: a 31-bit tick above 32 bits of a digest of the
 // content that it stands for. The tick orders the versions of one process. The
 // digest lets any replica recognize content by a version that it never issued.
+// Between replicas, the content that was seen later has the higher version, unless
+// the two were seen within half a second, the clocks differ, or one has run ahead.
 type Version int64
 
 const digestBits = 32
