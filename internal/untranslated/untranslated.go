@@ -10,5 +10,5 @@ package untranslated
 
 import "k8s.io/kubectl/pkg/util/i18n"
 
-// Err is set if the translations were loaded all the same.
-var Err = i18n.SetLoadTranslationsFunc(func() error { return nil })
+// This fails only if it comes too late, which costs nothing but time.
+var _ = i18n.SetLoadTranslationsFunc(func() error { return nil })
