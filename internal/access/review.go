@@ -7,7 +7,6 @@ package access
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -28,10 +27,12 @@ type Answer struct {
 	DeniedVerbs []string `json:"deniedVerbs,omitempty"`
 	// Reason is that of the first denied verb, or else of the first verb.
 	Reason string `json:"reason,omitempty"`
+	// Error says why a review failed. The member is then not allowed, and need not be denied.
+	Error string `json:"error,omitempty"`
 }
 
 // Review asks about each member. One rules review would be cheaper, but is
-// incomplete on clusters that authorize by webhook.
+// incomplete on clusters that authorize by webhook. A review that fails costs only its member.
 func Review(ctx context.Context, c cluster.Cluster, console *output.Console, concurrency int, verbs []string, namespace string, members []v1alpha1.Member) ([]Answer, error) {
 	client, err := c.AccessReviews()
 	if err != nil {
@@ -40,24 +41,28 @@ func Review(ctx context.Context, c cluster.Cluster, console *output.Console, con
 	progress := console.Progress("Checked %d of %d", len(members), 0)
 	defer progress.Stop()
 	results := make([]Answer, len(members))
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.SetLimit(concurrency)
 	for i, m := range members {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			defer progress.Step()
-			results[i], err = reviewMember(ctx, client, verbs, namespace, m)
-			return err
+			results[i] = reviewMember(ctx, client, verbs, namespace, m)
+			return ctx.Err()
 		})
 	}
 	return results, group.Wait()
 }
 
-func reviewMember(ctx context.Context, client authorizationclient.SelfSubjectAccessReviewInterface, verbs []string, namespace string, m v1alpha1.Member) (Answer, error) {
+func reviewMember(ctx context.Context, client authorizationclient.SelfSubjectAccessReviewInterface, verbs []string, namespace string, m v1alpha1.Member) Answer {
 	result := Answer{Member: m, Allowed: true}
 	for i, verb := range verbs {
 		status, err := reviewVerb(ctx, client, verb, namespace, m)
 		if err != nil {
-			return Answer{}, fmt.Errorf("checking access to %q: %w", m.Name, err)
+			if result.Allowed {
+				result.Reason = ""
+			}
+			result.Allowed, result.Error = false, err.Error()
+			break
 		}
 		if i == 0 || result.Allowed && !status.Allowed {
 			result.Reason = cmp.Or(status.Reason, status.EvaluationError)
@@ -66,7 +71,7 @@ func reviewMember(ctx context.Context, client authorizationclient.SelfSubjectAcc
 			result.Allowed, result.DeniedVerbs = false, append(result.DeniedVerbs, verb)
 		}
 	}
-	return result, nil
+	return result
 }
 
 func reviewVerb(ctx context.Context, client authorizationclient.SelfSubjectAccessReviewInterface, verb, namespace string, m v1alpha1.Member) (*authorizationv1.SubjectAccessReviewStatus, error) {

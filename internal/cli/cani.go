@@ -15,13 +15,15 @@ import (
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/internal/suggest"
+	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
 // accessReport is the JSON output of can-i.
 type accessReport struct {
 	// Verb is a comma-separated list if several were asked about.
-	Verb     string `json:"verb"`
+	Verb string `json:"verb"`
+	// Category is the list of words, if it is not one category.
 	Category string `json:"category"`
 	// Namespace is empty for all namespaces.
 	Namespace string          `json:"namespace"`
@@ -40,14 +42,21 @@ func newCanICommand(c cluster.Cluster) *cobra.Command {
 	o := &canIOptions{cluster: c}
 	verbs := candidates(func(context.Context) ([]string, error) { return access.RequestVerbs, nil })
 	cmd := &cobra.Command{
-		Use:   "can-i VERB[,VERB...] CATEGORY",
+		Use:   "can-i VERB[,VERB...] CATEGORY|RESOURCE[,...]",
 		Short: "Check which members of a category you may use",
-		Long: `Checks each verb against each member of a category, and exits with 2 if any is denied.
-Cluster-scoped members are checked across the cluster. -o name prints the allowed ones.`,
-		Example: `  kubectl category can-i get,list all -n demo
+		Long: `Asks the cluster whether you may use each verb on each member of a category.
+A cluster-scoped member is checked across the whole cluster, whatever namespace
+you give. With -o name, only the members that you may use are printed.
+
+The exit code is 2 if any member is denied. It is 3 if none is denied, but some
+could not be checked.`,
+		Example: `  # Can I read everything in "all", and secrets too?
+  kubectl category can-i get,list all,secrets -n demo
+
+  # What could jane delete?
   kubectl category can-i delete all -n demo --as jane`,
 		Args:              takes(2, 2),
-		ValidArgsFunction: positional(verbs.completeList, categories(c).complete),
+		ValidArgsFunction: positional(verbs.completeList, categories(c).completeList),
 	}
 	addFilterFlags(cmd, c, &o.types)
 	o.concurrency.addFlag(cmd)
@@ -64,33 +73,55 @@ func (o *canIOptions) run(ctx context.Context, p *output.Printer, args []string)
 	for _, verb := range unknown {
 		p.Warnf("%q is not a known verb%s", verb, suggest.DidYouMean(verb, access.RequestVerbs))
 	}
-	r, category, err := cluster.ReadCategory(ctx, o.cluster, p.Console, args[1])
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
 	if err != nil {
 		return exitError, err
 	}
-	report := &accessReport{Verb: strings.Join(verbs, ","), Category: category.Status.Category, Complete: category.Status.Complete}
+	words := selection.WordsIn(r, args[1])
+	if err := words.Check(r, p.Console); err != nil {
+		return exitError, err
+	}
+	category := asCategory(r, words).Status
+	report := &accessReport{Verb: strings.Join(verbs, ","), Category: category.Category, Complete: category.Complete}
 	if !o.allNamespaces {
 		if report.Namespace, err = o.cluster.Namespace(); err != nil {
 			return exitError, err
 		}
 	}
-	members := o.types.Apply(r, p.Console, category.Status.Members)
+	members := o.types.Apply(r, p.Console, category.Members)
 	if report.Members, err = access.Review(ctx, o.cluster, p.Console, int(o.concurrency), verbs, report.Namespace, members); err != nil {
 		return exitError, err
 	}
+	return report.print(p, r, len(verbs))
+}
 
+func (report *accessReport) print(p *output.Printer, r cluster.Reading, verbs int) (exitCode, error) {
 	table := output.NewTable([]string{"Name", "Scope", "Allowed"}, "Reason")
-	var allowed []v1alpha1.Member
+	var (
+		allowed []v1alpha1.Member
+		failed  []access.Answer
+		denied  bool
+	)
 	for _, a := range report.Members {
 		answer := "no"
-		if a.Allowed {
+		switch {
+		case a.Allowed:
 			answer, allowed = "yes", append(allowed, a.Member)
-		} else if len(a.DeniedVerbs) < len(verbs) {
+		case len(a.DeniedVerbs) == 0:
+			answer = "unknown"
+		case len(a.DeniedVerbs) < verbs:
 			answer = "no (" + strings.Join(a.DeniedVerbs, ",") + ")"
 		}
-		output.AddRow(table, a.Name, scope(a.Namespaced), answer, cmp.Or(a.Reason, "<none>"))
+		if denied = denied || len(a.DeniedVerbs) > 0; a.Error != "" {
+			failed = append(failed, a)
+		}
+		output.AddRow(table, a.Name, scope(a.Namespaced), answer, cmp.Or(a.Reason, a.Error, "<none>"))
 	}
-	return codeFor(len(allowed) < len(members), r.Complete()), output.Answer[accessReport]{
+	if len(failed) > 0 {
+		report.Complete = false
+		p.Warnf("cannot check access to %s: %s", text.ListFunc(failed, 5, func(a access.Answer) string { return a.Name }), failed[0].Error)
+	}
+	return codeFor(denied, report.Complete), output.Answer[accessReport]{
 		Data:  report,
 		Table: table,
 		Names: func() []string { return r.Spellings(p.Console, allowed) },

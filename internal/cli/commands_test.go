@@ -5,6 +5,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"syscall"
@@ -100,6 +101,8 @@ func TestWatchWaitsOutAnOutage(t *testing.T) {
 type reviewer struct {
 	mu             sync.Mutex
 	inFlight, peak int
+	// failing is the verb and resource whose review fails.
+	failing string
 }
 
 func (r *reviewer) Create(_ context.Context, review *authorizationv1.SelfSubjectAccessReview, _ metav1.CreateOptions) (*authorizationv1.SelfSubjectAccessReview, error) {
@@ -113,6 +116,9 @@ func (r *reviewer) Create(_ context.Context, review *authorizationv1.SelfSubject
 	defer add(-1)
 	time.Sleep(time.Second)
 	a := review.Spec.ResourceAttributes
+	if a.Verb+" "+a.Resource == r.failing {
+		return nil, errors.New("the webhook is down")
+	}
 	review.Status.Allowed = a.Resource != "pods" || a.Verb != "watch"
 	return review, nil
 }
@@ -146,11 +152,52 @@ func TestCanI(t *testing.T) {
 	})
 }
 
+func TestFailedReviewCostsOnlyItsMember(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster()
+		c.reviews = &reviewer{failing: "list pods"}
+		const warning, header = "Warning: cannot check access to pods: the webhook is down\n", "NAME SCOPE ALLOWED\n"
+		expect(t, c, map[string]result{
+			"can-i list all -o name":     {"services\ndeployments.apps\n", warning, exitIncomplete},
+			"can-i get,list pods,deploy": {header + "pods namespaced unknown\ndeployments.apps namespaced yes\n", warning, exitIncomplete},
+			"can-i watch,list pods":      {header + "pods namespaced no (watch)\n", warning, exitFindings},
+			"can-i list all -o jsonpath={.complete},{.members[*].allowed},{..error}": {"false,false true true,the webhook is down", warning, exitIncomplete},
+		})
+	})
+}
+
+func TestMixedWords(t *testing.T) {
+	c := newCluster(
+		group("a.io", resource("Tako", "seafoods", "secrets"), resource("Ika", "a,b")),
+		group("b.io", resource("Ika"), resource("Pod")),
+	)
+	expect(t, c, map[string]result{
+		"show seafoods,deploy,Pod,tako -o name":      {Stdout: "pods\ntakos.a.io\ndeployments.apps\n"},
+		"show secrets -o name":                       {Stdout: "takos.a.io\n"},
+		"show secrets.v1.,secret -o name":            {Stdout: "secrets.v1.\n"},
+		"show a,b -o name":                           {Stdout: "ikas.a.io\n"},
+		"show all,all, -o jsonpath={.metadata.name}": {Stdout: "all"},
+		"show all,ikas":                              {Stderr: "name one of:\n  ikas.a.io\n  ikas.b.io\n", Code: exitError},
+		"show all,depoy":                             {Stderr: `has no resource and no category "depoy"; did you mean "deploy"?`, Code: exitError},
+		"show ,":                                     {Stderr: `no category ","`, Code: exitError},
+		"omitted all,secret,seafoods,events --api-group core,a.io -o name":                                                      {Stdout: "ikas.a.io\n"},
+		"show deploy,seafoods -o jsonpath={.kind}/{.metadata.name}/{.status.category}/{.status.memberCount}/{.status.complete}": {Stdout: "CategoryMembership//deploy,seafoods/2/true"},
+	})
+	const maybe = `the resource or category "takos" is not in the part of discovery that is available`
+	expect(t, newCluster(unavailable("a.io")), map[string]result{
+		"show takos,deploy -o name": {"deployments.apps\n", maybe, exitIncomplete},
+		"omitted takos,deploy":      {"", maybe, exitIncomplete},
+	})
+}
+
 func TestCompletion(t *testing.T) {
 	done := func(words string) result { return result{Stdout: words + ":4\n", Stderr: "Completion ended"} }
 	expect(t, seafoods(), map[string]result{
 		"__complete of se":                      done("secrets\nservices\nservices.b.sea.io\n"),
-		"__complete get all,s":                  done("all,seafoods\n"),
+		"__complete get s":                      done("seafoods\n"),
+		"__complete get dep":                    done("deployments.apps\n"),
+		"__complete get all,se":                 done("all,seafoods\nall,secrets\nall,services\nall,services.b.sea.io\n"),
+		"__complete watch dep":                  done(""),
 		"__complete get all --exclude pods,t":   done("pods,takos.a.sea.io\n"),
 		"__complete show all --api-group a":     done("apps\na.sea.io\n"),
 		"__complete can-i get,l":                done("get,list\n"),

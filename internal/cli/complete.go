@@ -61,14 +61,30 @@ func fromDiscovery(c cluster.Cluster, words func(cluster.Reading, *output.Consol
 	}
 }
 
-func categories(c cluster.Cluster) candidates {
+// mixedWords completes a list of categories and resources.
+type mixedWords struct{ cluster cluster.Cluster }
+
+func categories(c cluster.Cluster) mixedWords { return mixedWords{c} }
+
+// completeList keeps resources, which can be thousands, from burying the categories in the first word.
+func (m mixedWords) completeList(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return fromDiscovery(m.cluster, func(r cluster.Reading, console *output.Console) []string {
+		names := r.CategoryNames()
+		if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
+			return names
+		}
+		return append(names, resourceNames(r, console)...)
+	}).completeList(cmd, args, prefix)
+}
+
+func onlyCategories(c cluster.Cluster) candidates {
 	return fromDiscovery(c, func(r cluster.Reading, _ *output.Console) []string { return r.CategoryNames() })
 }
 
-func resources(c cluster.Cluster) candidates {
-	return fromDiscovery(c, func(r cluster.Reading, console *output.Console) []string {
-		return r.Spellings(console, cluster.MembersOf(slices.Collect(r.Resources.All())))
-	})
+func resources(c cluster.Cluster) candidates { return fromDiscovery(c, resourceNames) }
+
+func resourceNames(r cluster.Reading, console *output.Console) []string {
+	return r.Spellings(console, cluster.MembersOf(slices.Collect(r.Resources.All())))
 }
 
 func groups(c cluster.Cluster) candidates {

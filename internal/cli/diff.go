@@ -39,29 +39,30 @@ type diffReport struct {
 func newDiffCommand(c cluster.Cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [CATEGORY...] (-f FILE | -k DIR | --with-context NAME | --with-list FILE)",
-		Short: "Show who would join or leave a category, and which hijacks appear or go",
-		Long: `Compares the categories of two states. Any difference makes the exit code 2.
+		Short: "Show which types would join or leave a category",
+		Long: `Compares the categories of two states. It shows which types join or leave a
+category, and which hijacks of a resource's name appear or go.
 
-                   before           after
-  -f, -k           the cluster      the cluster with these installed
-  --with-context   the cluster      the other cluster
-  --with-list      the saved list   the cluster
+With -f or -k, it shows what installing those CRDs would change in the cluster.
+With --with-context, it shows how the other cluster differs from this one.
+With --with-list, it shows what has changed since you saved the list.
 
-A difference that an unavailable API group could explain is not shown.`,
-		Example: `  # Before an upgrade
+The exit code is 2 if there is any difference. A difference is not shown if it
+could come from an API group or a definition that cannot be read.`,
+		Example: `  # Before an upgrade, see what the new release would change
   kubectl category diff -f new-release/
 
-  # What staging has in "all" and "managed" that this cluster lacks, and the reverse
+  # Compare "all" and "managed" with those of another cluster
   kubectl category diff all managed --with-context staging
 
-  # After an upgrade
+  # Save the categories, upgrade, and then see what has changed
   kubectl category list -o json > before.json
   kubectl category diff --with-list before.json`,
-		ValidArgsFunction: categories(c).completeList,
+		ValidArgsFunction: onlyCategories(c).completeList,
 	}
 	o := &diffOptions{cluster: c, input: addInputFlags(cmd)}
-	cmd.Flags().StringVar(&o.withContext, "with-context", "", "Context of the cluster to compare this one with.")
-	cmd.Flags().StringVar(&o.withList, "with-list", "", `Saved output of "list -o json" or "kubectl get catm -o yaml", or - for standard input.`)
+	cmd.Flags().StringVar(&o.withContext, "with-context", "", "Compare this cluster with the one in this context of your kubeconfig.")
+	cmd.Flags().StringVar(&o.withList, "with-list", "", `Compare with the saved output of "list -o json" or "kubectl get catm -o yaml". Use - for standard input.`)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("with-context", candidates(c.Contexts).complete))
 	return withOutput(cmd, o.run)
 }
@@ -74,6 +75,9 @@ func (o *diffOptions) run(ctx context.Context, p *output.Printer, args []string)
 	if err := o.input.validate(); err != nil {
 		return exitError, err
 	}
+	if len(args) > 0 {
+		skipUnnamedDefinitions(o.cluster, args)
+	}
 	before, after, in, err := o.sides(ctx)
 	if err != nil {
 		return exitError, err
@@ -85,8 +89,9 @@ func (o *diffOptions) run(ctx context.Context, p *output.Printer, args []string)
 			p.Warnf("%s is incomplete: discovery is unavailable for %s", s.Label, text.List(s.Unavailable, 10))
 		}
 	}
-	selected, err := diff.Select(p.Console, before, after, args, report.Complete)
+	selected, known, err := diff.Select(p.Console, before, after, args, report.Complete)
 	if err == nil {
+		report.Complete = report.Complete && known
 		report.Changes, report.Hijacks = diff.Compare(before, after, selected)
 		err = report.print(p)
 	}

@@ -63,6 +63,8 @@ is then 1 if it is broken, and otherwise 3.`,
 }
 
 func (o *lintOptions) run(ctx context.Context, p *output.Printer, _ []string) (exitCode, error) {
+	// kubectl does not expand a defined category, so no rule applies to one.
+	o.cluster.SkipDefinitions()
 	if err := o.input.validate(); err != nil {
 		return exitError, err
 	}

@@ -23,7 +23,12 @@ func newListCommand(c cluster.Cluster) *cobra.Command {
 	return withOutput(&cobra.Command{
 		Use:   "list",
 		Short: "List every category",
-		Example: `  # With the resources that each category hides
+		Long: `Lists every category of the cluster, with its first few members. The column
+DEFINED tells the categories that come from a CategoryDefinition from those that
+the resources declare themselves.`,
+		Example: `  kubectl category list
+
+  # Also show the resources that each category hides from kubectl
   kubectl category list -o wide`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -36,12 +41,12 @@ func (o *listOptions) run(ctx context.Context, p *output.Printer, _ []string) (e
 		return exitError, err
 	}
 	categories := slices.Collect(r.Categories.All())
-	list := &v1alpha1.CategoryMembershipList{TypeMeta: listType("CategoryMembershipList"), Items: []v1alpha1.CategoryMembership{}}
+	list := &v1alpha1.CategoryMembershipList{TypeMeta: typeMeta("CategoryMembershipList"), Items: []v1alpha1.CategoryMembership{}}
 	list.ResourceVersion = r.Categories.Version().String()
 	for _, category := range categories {
 		list.Items = append(list.Items, *category)
 	}
-	return codeFor(false, r.Complete()), output.Answer[v1alpha1.CategoryMembershipList]{
+	return codeFor(false, r.WarnOfDefinitions(p.Console)), output.Answer[v1alpha1.CategoryMembershipList]{
 		Data:  list,
 		Table: table.Categories.Table(categories...),
 		Names: r.CategoryNames,
@@ -49,6 +54,6 @@ func (o *listOptions) run(ctx context.Context, p *output.Printer, _ []string) (e
 	}.Print(p)
 }
 
-func listType(kind string) metav1.TypeMeta {
+func typeMeta(kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: kind}
 }

@@ -22,7 +22,10 @@ func newOfCommand(c cluster.Cluster) *cobra.Command {
 	return withOutput(&cobra.Command{
 		Use:   "of RESOURCE",
 		Short: "Show the categories of a resource",
-		Long:  "Shows the categories of a resource, given by its plural, singular, short name or kind, with or without its group.",
+		Long: `Shows the categories that a resource is in, both declared and defined.
+
+You can name the resource by its plural, singular, short name or kind. Add its
+group if several groups have a resource of that name.`,
 		Example: `  kubectl category of deploy
   kubectl category of certificates.cert-manager.io -o name`,
 		Args:              takes(1, 1),
@@ -43,9 +46,12 @@ func (o *ofOptions) run(ctx context.Context, p *output.Printer, args []string) (
 	if slices.Contains(resource.Status.ShadowedBy, word) {
 		p.Warnf("to kubectl, %q is a category and not %s", word, resource.Name)
 	}
-	return codeFor(false, r.Complete()), output.Answer[v1alpha1.ResourceMembership]{
+	// The object has the defined categories only as labels.
+	row := *resource
+	row.Status.Categories = slices.Concat(resource.Status.Categories, r.DefinedOf(resource))
+	return codeFor(false, r.WarnOfDefinitions(p.Console)), output.Answer[v1alpha1.ResourceMembership]{
 		Data:  resource,
-		Table: table.Resources.Table(resource),
-		Names: func() []string { return resource.Status.Categories },
+		Table: table.Resources.Table(&row),
+		Names: func() []string { return row.Status.Categories },
 	}.Print(p)
 }

@@ -24,13 +24,19 @@ type omittedOptions struct {
 func newOmittedCommand(c cluster.Cluster) *cobra.Command {
 	o := &omittedOptions{cluster: c}
 	cmd := &cobra.Command{
-		Use:   "omitted CATEGORY",
+		Use:   "omitted CATEGORY|RESOURCE[,...]",
 		Short: "List the resources that a category leaves out",
-		Long: `Lists the namespaced resources that can be listed and are not in the category.
-"kubectl category get CATEGORY --omitted" lists their objects.`,
-		Example:           `  kubectl category omitted all`,
+		Long: `Lists the namespaced resource types that are not in a category. Types whose
+objects cannot be listed are not shown.
+
+To see the objects of these types, run "kubectl category get CATEGORY --omitted".`,
+		Example: `  # The types that "kubectl get all" does not show
+  kubectl category omitted all
+
+  # What a backup of these would miss
+  kubectl category omitted all,secrets,pvc`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: positional(categories(c).complete),
+		ValidArgsFunction: positional(categories(c).completeList),
 	}
 	addFilterFlags(cmd, c, &o.types)
 	cmd.Flags().BoolVar(&o.clusterScoped, "include-cluster-scoped", false, "List cluster-scoped resources too.")
@@ -38,14 +44,18 @@ func newOmittedCommand(c cluster.Cluster) *cobra.Command {
 }
 
 func (o *omittedOptions) run(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
-	r, category, err := cluster.ReadCategory(ctx, o.cluster, p.Console, args[0])
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
 	if err != nil {
 		return exitError, err
 	}
+	words := selection.WordsIn(r, args[0])
+	if err := words.Require(r, p.Console); err != nil {
+		return exitError, err
+	}
 	o.types.Check(r, p.Console)
-	resources := o.types.Outside(r, []string{category.Status.Category}, o.clusterScoped)
+	resources := o.types.Outside(r, words.Members(r), o.clusterScoped)
 
-	list := &v1alpha1.ResourceMembershipList{TypeMeta: listType("ResourceMembershipList"), Items: []v1alpha1.ResourceMembership{}}
+	list := &v1alpha1.ResourceMembershipList{TypeMeta: typeMeta("ResourceMembershipList"), Items: []v1alpha1.ResourceMembership{}}
 	list.ResourceVersion = r.Resources.Version().String()
 	for _, resource := range resources {
 		list.Items = append(list.Items, *resource)

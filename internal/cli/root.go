@@ -25,7 +25,7 @@ import (
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
 	k := cluster.NewKubeconfig(output.NewConsole(streams.Out, streams.ErrOut))
 	cmd := newRootCommand(k)
-	k.Flags.AddFlags(cmd.PersistentFlags())
+	k.AddFlags(cmd.PersistentFlags())
 	completeConnectionFlags(cmd, k)
 	return int(execute(ctx, cmd, args, streams))
 }
@@ -55,6 +55,7 @@ Exit codes:
 		newListCommand(c), newGetCommand(c), newShowCommand(c), newOfCommand(c), newOmittedCommand(c),
 		newCanICommand(c), newWatchCommand(c), newLintCommand(c), newDiffCommand(c),
 	)
+	cmd.AddCommand(newDefineCommand(c))
 	return cmd
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/kube-categories/kube-categories/internal/kubectlcache"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/selection"
+	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
@@ -24,16 +25,20 @@ type showOptions struct {
 func newShowCommand(c cluster.Cluster) *cobra.Command {
 	o := &showOptions{cluster: c}
 	cmd := &cobra.Command{
-		Use:   "show CATEGORY",
+		Use:   "show CATEGORY|RESOURCE[,...]",
 		Short: "Show the members of a category",
-		Long: `Shows the members of a category. kubectl acts on those marked CLUSTER-WIDE
-even when it is given a namespace.
+		Long: `Shows the resource types that are members of a category. kubectl acts on those
+marked CLUSTER-WIDE across the whole cluster, even when you give it a namespace.
 
-Warns if kubectl's discovery cache would expand the category differently.`,
+kubectl expands a category from a cache that can be hours old. You get a warning
+if that cache gives other members.`,
 		Example: `  # What "kubectl delete all --all" would act on
-  kubectl category show all`,
+  kubectl category show all
+
+  # The types that a list of resources and categories stands for
+  kubectl category show deploy,hr,managed`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: positional(categories(c).complete),
+		ValidArgsFunction: positional(categories(c).completeList),
 	}
 	addFilterFlags(cmd, c, &o.types)
 	return withOutput(cmd, o.run)
@@ -44,20 +49,25 @@ func (o *showOptions) run(ctx context.Context, p *output.Printer, args []string)
 	if err != nil {
 		return exitError, err
 	}
-	category, err := r.Find(args[0])
-	if err != nil {
-		kubectlcache.WarnIfDiffers(o.cluster, p.Console, r, args[0], nil)
+	words := selection.WordsIn(r, args[0])
+	for _, word := range words {
+		kubectlcache.WarnIfDiffers(o.cluster, p.Console, r, word)
+	}
+	if err := words.Check(r, p.Console); err != nil {
 		return exitError, err
 	}
-	kubectlcache.WarnIfDiffers(o.cluster, p.Console, r, category.Status.Category, category.Status.Members)
+	category := asCategory(r, words)
+	if unmatched := category.Status.UnmatchedEntries; len(unmatched) > 0 {
+		p.Warnf("these entries of the definition match nothing: %s", text.List(unmatched, 10))
+	}
 
 	members := o.types.Apply(r, p.Console, category.Status.Members)
 	table := output.NewTable([]string{"Name", "Version", "Kind", "Scope"}, "Verbs")
 	for _, m := range members {
 		output.AddRow(table, m.Name, m.Version, m.Kind, scope(m.Namespaced), strings.Join(m.Verbs, ","))
 	}
-	return codeFor(false, r.Complete()), output.Answer[v1alpha1.CategoryMembership]{
-		Data:  narrowed(*category, members),
+	return codeFor(false, category.Status.Complete), output.Answer[v1alpha1.CategoryMembership]{
+		Data:  narrowed(category, members),
 		Table: table,
 		Names: func() []string { return r.Spellings(p.Console, members) },
 		None:  noMemberMatches,
@@ -65,6 +75,20 @@ func (o *showOptions) run(ctx context.Context, p *output.Printer, args []string)
 }
 
 const noMemberMatches = "No member matches."
+
+// asCategory returns the category that the words name. For any other words it
+// makes one up, which has no name because the cluster has no such object.
+func asCategory(r cluster.Reading, words selection.Words) v1alpha1.CategoryMembership {
+	if category := words.Category(r); category != nil {
+		return *category
+	}
+	return v1alpha1.CategoryMembership{TypeMeta: typeMeta("CategoryMembership"), Status: v1alpha1.CategoryMembershipStatus{
+		Category:                 strings.Join(words, ","),
+		Members:                  words.Members(r),
+		Complete:                 r.Complete() && words.Known(r),
+		UnavailableGroupVersions: r.Unavailable,
+	}}
+}
 
 // narrowed returns the category with only these members, in every field that tells of them.
 func narrowed(category v1alpha1.CategoryMembership, members []v1alpha1.Member) *v1alpha1.CategoryMembership {

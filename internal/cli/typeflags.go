@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -12,8 +13,18 @@ import (
 	"github.com/kube-categories/kube-categories/internal/selection"
 )
 
+// skipUnnamedDefinitions is for a command that works only on the categories in
+// args. Unless one could be defined, it then makes no request for definitions.
+func skipUnnamedDefinitions(c cluster.Cluster, args []string) {
+	if !slices.ContainsFunc(args, cluster.MayBeDefined) {
+		c.SkipDefinitions()
+	}
+}
+
+// addFilterFlags prepares a command whose arguments choose types.
 func addFilterFlags(cmd *cobra.Command, c cluster.Cluster, f *selection.Filter) {
-	cmd.Flags().BoolFunc("namespaced", "Take only namespaced types, or with =false only cluster-scoped ones.", func(value string) error {
+	cmd.PreRun = func(_ *cobra.Command, args []string) { skipUnnamedDefinitions(c, args) }
+	cmd.Flags().BoolFunc("namespaced", "Take only namespaced types. With --namespaced=false, take only cluster-scoped ones.", func(value string) error {
 		namespaced, err := strconv.ParseBool(value)
 		f.Namespaced = &namespaced
 		return err
@@ -26,7 +37,7 @@ func addFilterFlags(cmd *cobra.Command, c cluster.Cluster, f *selection.Filter) 
 
 func addSelectionFlags(cmd *cobra.Command, c cluster.Cluster, s *selection.Selection) {
 	addFilterFlags(cmd, c, &s.Filter)
-	cmd.Flags().BoolVar(&s.Omitted, "omitted", false, "Take the namespaced types that are not in the categories.")
+	cmd.Flags().BoolVar(&s.Omitted, "omitted", false, "Take the namespaced types that your categories and resources leave out.")
 	cmd.Flags().BoolVar(&s.Everything, "everything", false, "Take every namespaced type.")
 	cmd.Flags().BoolVar(&s.ClusterScoped, "include-cluster-scoped", false, "With --omitted or --everything, take cluster-scoped types too.")
 }

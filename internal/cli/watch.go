@@ -5,6 +5,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -24,39 +25,49 @@ func newWatchCommand(c cluster.Cluster) *cobra.Command {
 	return withOutput(&cobra.Command{
 		Use:   "watch [CATEGORY]",
 		Short: "Print a line for each member that joins or leaves",
-		Long: `Prints a line for each member that joins or leaves a category, until interrupted.
-An outage of an extension server or a restart of the main server is not a departure.`,
+		Long: `Prints a line whenever a resource type joins or leaves a category, until you
+interrupt it. Without a category, it watches them all.
+
+A member does not count as leaving while its extension server is down, or while
+the main server restarts. To watch objects, use "kubectl category get --watch".`,
 		Example: `  kubectl category watch all
 
-  # Every category, one JSON object a line
+  # Watch every category, and print each change as a line of JSON
   kubectl category watch -o json`,
 		Args:              takes(0, 1),
-		ValidArgsFunction: positional(categories(c).complete),
+		ValidArgsFunction: positional(onlyCategories(c).complete),
 	}, untilInterrupted(o.run))
 }
 
 func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
+	if len(args) > 0 {
+		skipUnnamedDefinitions(o.cluster, args)
+	}
 	poller, err := poll.Start(ctx, o.cluster)
 	if err != nil {
 		return exitError, err
 	}
 	seen, state := poller.Latest()
 	seen.Warn(p.Console)
-	if err := seen.Await(p.Console, args); err != nil {
-		return exitError, err
+	gap, complete := definitionsGap(seen, args)
+	if gap != "" {
+		p.Warnf("%s", gap)
 	}
-	selected := func(c *v1alpha1.CategoryMembership) bool {
-		return len(args) == 0 || c.Name == args[0] || c.Status.Category == args[0]
+	if err := await(seen, p.Console, args); err != nil {
+		return exitError, err
 	}
 	if err := printMoveHeader(p); err != nil {
 		return exitError, err
 	}
 
+	follower := diff.NewFollower(seen.Categories, func(c *v1alpha1.CategoryMembership) bool {
+		return len(args) == 0 || c.Name == args[0] || c.Status.Category == args[0]
+	})
 	for {
 		select {
 		case <-state.Superseded:
 		case <-ctx.Done():
-			return codeFor(false, seen.Complete()), nil
+			return codeFor(false, seen.Complete() && complete), nil
 		}
 		var current cluster.Reading
 		if current, state = poller.Latest(); state.Outage != nil {
@@ -65,14 +76,37 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 		if current.Warning != seen.Warning {
 			current.Warn(p.Console)
 		}
-		var moves []diff.Move
-		for _, change := range current.Categories.Since(seen.Categories, selected) {
-			before, after := seen.Categories.Get(change.Object.Name), current.Categories.Get(change.Object.Name)
-			moves = append(moves, diff.Moves(before, after)...)
+		told := gap
+		if gap, complete = definitionsGap(current, args); gap != "" && gap != told {
+			p.Warnf("%s", gap)
 		}
-		if err := printMoves(p, spelling.New(current.Document), moves); err != nil {
+		if err := printMoves(p, spelling.New(current.Document), follower.Advance(current.Categories)); err != nil {
 			return exitError, err
 		}
 		seen = current
 	}
+}
+
+// await fails if the category certainly does not exist. One that may be out of sight is waited for.
+func await(r cluster.Reading, console *output.Console, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	_, err := r.Find(args[0])
+	if _, unseen := errors.AsType[cluster.MaybeAbsentError](err); !unseen {
+		return err
+	}
+	console.Warnf("waiting for the category %q, which is not in the part of the cluster that can be read", args[0])
+	return nil
+}
+
+// definitionsGap is Reading.DefinitionsGap for the categories that are watched.
+func definitionsGap(r cluster.Reading, args []string) (warning string, complete bool) {
+	if len(args) == 0 {
+		return r.DefinitionsGap()
+	}
+	if err := r.Doubt(args[0]); err != nil {
+		return err.Error(), false
+	}
+	return "", true
 }

@@ -17,7 +17,10 @@ import (
 // Cluster is where the commands get their sources. Each is made on demand,
 // since some commands need no kubeconfig at all.
 type Cluster interface {
+	// Discovery reads the definitions too, where their CRD is installed.
 	Discovery() (catalog.Source, error)
+	// SkipDefinitions spares later sources of discovery that request, for a command that cannot need it.
+	SkipDefinitions()
 	AccessReviews() (authorizationclient.SelfSubjectAccessReviewInterface, error)
 	Objects(concurrency int, warn func(message string)) (*objects.Client, error)
 	// StayConnected prepares for a command that keeps running. It must come before any source is made.

@@ -18,14 +18,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/homedir"
 
+	"github.com/kube-categories/kube-categories/internal/definitions"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
@@ -44,11 +47,29 @@ type Kubeconfig struct {
 	// transport is the first client's, and serves them all.
 	transport atomic.Pointer[http.RoundTripper]
 	impatient bool
+
+	skipDefinitions bool
+	// timeout tells --request-timeout=0 from the flag's default, which is 0 too. With
+	// any other default, client-go would not fall back on a pod's own credentials.
+	timeout *pflag.Flag
+	// kuberc is the value of --kuberc.
+	kuberc       string
+	pluginPolicy func() (clientcmdapi.PluginPolicy, error)
 }
 
 // NewKubeconfig returns a Kubeconfig whose flags are still to be parsed.
 func NewKubeconfig(console *output.Console) *Kubeconfig {
-	return &Kubeconfig{Flags: genericclioptions.NewConfigFlags(true), console: console}
+	k := &Kubeconfig{Flags: genericclioptions.NewConfigFlags(true), console: console, timeout: &pflag.Flag{}}
+	k.pluginPolicy = sync.OnceValues(k.readPluginPolicy)
+	return k
+}
+
+// AddFlags adds kubectl's connection flags.
+func (k *Kubeconfig) AddFlags(flags *pflag.FlagSet) {
+	k.Flags.AddFlags(flags)
+	k.timeout = flags.Lookup("request-timeout")
+	k.timeout.Usage, k.timeout.DefValue = "How long to wait for one request, such as 10s or 2m. With 0 there is no limit.", DefaultTimeout.String()
+	flags.StringVar(&k.kuberc, "kuberc", "", "Path to the kuberc file that says which credential plugins may run.")
 }
 
 func (k *Kubeconfig) restConfig() (*rest.Config, error) {
@@ -56,7 +77,14 @@ func (k *Kubeconfig) restConfig() (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	if !k.timeout.Changed {
+		config.Timeout = DefaultTimeout
+	}
+	if config.ExecProvider != nil {
+		if config.ExecProvider.PluginPolicy, err = k.pluginPolicy(); err != nil {
+			return nil, err
+		}
+	}
 	// Commands bound their requests in flight instead.
 	config.QPS = -1
 	config.Wrap(k.share)
@@ -74,8 +102,18 @@ func (k *Kubeconfig) Discovery() (catalog.Source, error) {
 		return nil, err
 	}
 	reader.Warn = func(message string) { k.warned.Do(func() { k.console.Warnf("%s", message) }) }
-	return reader, nil
+	if k.skipDefinitions {
+		return reader, nil
+	}
+	client, err := definitions.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	return &definedSource{discovery: reader, list: client.List}, nil
 }
+
+// SkipDefinitions implements Cluster.
+func (k *Kubeconfig) SkipDefinitions() { k.skipDefinitions = true }
 
 // AccessReviews implements Cluster.
 func (k *Kubeconfig) AccessReviews() (authorizationclient.SelfSubjectAccessReviewInterface, error) {
@@ -123,6 +161,7 @@ func (k *Kubeconfig) KubectlCache() (fs.FS, error) {
 func (k *Kubeconfig) InContext(name string) Cluster {
 	other := NewKubeconfig(k.console)
 	other.Flags.KubeConfig, other.Flags.Timeout, other.Flags.Context = k.Flags.KubeConfig, k.Flags.Timeout, &name
+	other.timeout, other.pluginPolicy, other.skipDefinitions = k.timeout, k.pluginPolicy, k.skipDefinitions
 	return other
 }
 

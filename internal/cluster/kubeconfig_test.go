@@ -13,6 +13,9 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/spf13/pflag"
 
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
@@ -56,5 +59,20 @@ func TestSourcesShareConnections(t *testing.T) {
 	// Discovery asks for /api and /apis at once, and each may dial.
 	if n := connections.Load(); n > 2 {
 		t.Errorf("%d connections, want at most 2", n)
+	}
+}
+
+func TestRequestTimeout(t *testing.T) {
+	for flag, want := range map[string]time.Duration{"": DefaultTimeout, "--request-timeout=0": 0, "--request-timeout=0s": 0, "--request-timeout=5": 5 * time.Second} {
+		k, flags := NewKubeconfig(output.NewConsole(io.Discard, io.Discard)), pflag.NewFlagSet("", pflag.ContinueOnError)
+		k.AddFlags(flags)
+		if err := flags.Parse([]string{"--kubeconfig", os.DevNull, "--server=https://127.0.0.1", "--token=x", flag}); err != nil {
+			t.Fatal(err)
+		}
+		if config, err := k.restConfig(); err != nil {
+			t.Error(err)
+		} else if config.Timeout != want {
+			t.Errorf("%q: got %s, want %s", flag, config.Timeout, want)
+		}
 	}
 }

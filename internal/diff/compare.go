@@ -4,15 +4,11 @@
 package diff
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kube-categories/kube-categories/internal/output"
-	"github.com/kube-categories/kube-categories/internal/suggest"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
@@ -30,31 +26,6 @@ type Hijack struct {
 	// Finding is lint's name for it.
 	Finding string          `json:"finding"`
 	Shadow  v1alpha1.Shadow `json:"shadow"`
-}
-
-// Select returns the names of the categories to compare, sorted.
-func Select(console *output.Console, before, after Side, args []string, complete bool) ([]string, error) {
-	known := sets.KeySet(before.categories).Union(sets.KeySet(after.categories))
-	if before.single {
-		known = sets.KeySet(before.categories)
-	}
-	if len(args) == 0 {
-		return sets.List(known), nil
-	}
-	selected := sets.New[string]()
-	for word := range strings.SplitSeq(strings.Join(args, ","), ",") {
-		switch name := cmp.Or(before.nameOf(word), after.nameOf(word)); {
-		case known.Has(name):
-			selected.Insert(name)
-		case name != "":
-			return nil, fmt.Errorf("%s holds one category, and not %q", before.Label, word)
-		case complete:
-			return nil, fmt.Errorf("neither side has a category %q%s", word, suggest.DidYouMean(word, sets.List(known)))
-		default:
-			console.Warnf("the category %q is not in what could be read of either side", word)
-		}
-	}
-	return sets.List(selected), nil
 }
 
 // Compare leaves out any difference that an unavailable group on either side could explain.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/manifest"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
@@ -28,13 +29,17 @@ type Side struct {
 	categories map[string]*v1alpha1.CategoryMembership
 	// Unavailable names the group-versions of which it knows nothing certain.
 	Unavailable []string
+	// Unread is why its definitions could not be read.
+	Unread error
 	// single is set if it was saved from one category, and so says nothing of others.
 	single bool
 }
 
 // OfDocument is Of for a document.
 func OfDocument(label string, doc *discovery.Document) Side {
-	return Of(label, catalog.Build(doc, nil, time.Now()))
+	s := Of(label, catalog.Build(doc, nil, time.Now()))
+	s.Unread = doc.DefinitionsErr
+	return s
 }
 
 // Of returns the side that a snapshot stands for.
@@ -101,7 +106,7 @@ func decodeSaved(data []byte) (Side, error) {
 	unavailable := sets.New[string]()
 	for i := range saved.Items {
 		category := &saved.Items[i]
-		if category.Name == "" || len(category.Status.Members) == 0 || !category.Status.Complete && len(category.Status.UnavailableGroupVersions) == 0 {
+		if !isWhole(category) {
 			return s, fmt.Errorf("item %d is not a %s", i+1, kind)
 		}
 		s.categories[category.Name] = category
@@ -109,4 +114,13 @@ func decodeSaved(data []byte) (Side, error) {
 	}
 	s.Unavailable = sets.List(unavailable)
 	return s, nil
+}
+
+// isWhole tells a category from another kind of object, and from one that was
+// cut short. Only a defined category can be without members.
+func isWhole(category *v1alpha1.CategoryMembership) bool {
+	s := &category.Status
+	return category.Name != "" &&
+		(len(s.Members) > 0 || cluster.IsDefined(category) && s.Members != nil && s.MemberCount == 0) &&
+		(s.Complete || s.TooCostly || len(s.UnavailableGroupVersions) > 0)
 }

@@ -25,12 +25,18 @@ import (
 
 const cacheLifetime = 6 * time.Hour
 
-// WarnIfDiffers warns if kubectl would expand the category to other members than these.
-func WarnIfDiffers(c cluster.Cluster, console *output.Console, r cluster.Reading, category string, members []v1alpha1.Member) {
+// WarnIfDiffers warns if kubectl would take word for a category with other members than r declares.
+func WarnIfDiffers(c cluster.Cluster, console *output.Console, r cluster.Reading, word string) {
 	cache, err := c.KubectlCache()
 	// During an outage the cache may know better than we do.
 	if err != nil || !r.Complete() {
 		return
+	}
+	category := word
+	var members []v1alpha1.Member
+	// kubectl knows nothing of defined categories.
+	if declared := r.Category(word); declared != nil && !cluster.IsDefined(declared) {
+		category, members = declared.Status.Category, declared.Status.Members
 	}
 	cached, ok := expandFromCache(cache, category, members)
 	if !ok {

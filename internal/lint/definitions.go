@@ -102,7 +102,7 @@ func apply(base *discovery.Document, resources []defined) *catalog.Snapshot {
 	for _, r := range resources {
 		replaced.Insert(r.name)
 	}
-	doc := &discovery.Document{}
+	doc := &discovery.Document{Definitions: base.Definitions}
 	for _, gv := range base.GroupVersions {
 		gv.Resources = slices.DeleteFunc(slices.Clone(gv.Resources), func(r discovery.Resource) bool {
 			return replaced.Has(memberName(gv.Group, r))

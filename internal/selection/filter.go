@@ -5,7 +5,6 @@ package selection
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -76,7 +75,7 @@ func excludedBy(r cluster.Reading, word string) []string {
 	for _, resource := range found {
 		names = append(names, resource.Status.Name)
 	}
-	if strings.ContainsAny(word, "*?[") {
+	if isGlob(word) {
 		for resource := range r.Resources.All() {
 			if (Globs{word}).match(resource.Status.Name) {
 				names = append(names, resource.Status.Name)
@@ -94,15 +93,15 @@ func GroupName(group string) string {
 	return group
 }
 
-// Outside returns the listable resources that pass the filter and are in none of the categories.
-func (f *Filter) Outside(r cluster.Reading, categories []string, clusterScoped bool) []*v1alpha1.ResourceMembership {
+// Outside returns the listable resources that pass the filter and are not among the members, which are sorted.
+func (f *Filter) Outside(r cluster.Reading, members []v1alpha1.Member, clusterScoped bool) []*v1alpha1.ResourceMembership {
 	// Whoever writes --namespaced=false has asked for them.
 	clusterScoped = clusterScoped || f.Namespaced != nil
 	selects := f.selects(r)
 	var resources []*v1alpha1.ResourceMembership
 	for resource := range r.Resources.All() {
 		s := &resource.Status
-		member := slices.ContainsFunc(categories, func(category string) bool { return slices.Contains(s.Categories, category) })
+		_, member := slices.BinarySearchFunc(members, s.Member, byGroup)
 		if !member && (s.Namespaced || clusterScoped) && slices.Contains(s.Verbs, "list") && selects(s.Member) {
 			resources = append(resources, resource)
 		}

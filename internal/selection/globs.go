@@ -29,6 +29,8 @@ func (g *Globs) Set(value string) error {
 	return nil
 }
 
+func isGlob(word string) bool { return strings.ContainsAny(word, "*?[") }
+
 func (g Globs) match(name string) bool {
 	return slices.ContainsFunc(g, func(glob string) bool {
 		matched, _ := path.Match(glob, name)

@@ -4,6 +4,7 @@
 package selection
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -14,8 +15,11 @@ import (
 var metricsGroups = Globs{"metrics.k8s.io", "*.metrics.k8s.io"}
 
 // Complete reports whether r shows every type whose objects could be chosen.
-func (s *Selection) Complete(r cluster.Reading) bool {
-	return !slices.ContainsFunc(r.Unavailable, func(groupVersion string) bool {
+func (s *Selection) Complete(r cluster.Reading) bool { return !s.inOutage(r) && s.words.Known(r) }
+
+// inOutage reports whether an unavailable group could have types to choose.
+func (s *Selection) inOutage(r cluster.Reading) bool {
+	return slices.ContainsFunc(r.Unavailable, func(groupVersion string) bool {
 		group, _, named := strings.Cut(groupVersion, "/")
 		if !named {
 			group = ""
@@ -24,12 +28,22 @@ func (s *Selection) Complete(r cluster.Reading) bool {
 	})
 }
 
-// Missing returns an error for the first word that names nothing in r.
+// Missing returns an error for the first word that names nothing in r. It is a
+// cluster.MaybeAbsentError if what the word names could be out of sight.
 func (s *Selection) Missing(r cluster.Reading) error {
 	for _, word := range s.words {
-		if _, err := r.Find(word); err != nil {
-			return err
+		if !names(r, word) {
+			return s.unknown(r, word)
 		}
 	}
 	return nil
+}
+
+// unknown takes no account of an outage that cannot hide a type to choose.
+func (s *Selection) unknown(r cluster.Reading, word string) error {
+	err := r.Unknown(word)
+	if maybe, ok := errors.AsType[cluster.MaybeAbsentError](err); ok && !s.inOutage(r) && r.Doubt(word) == nil {
+		return maybe.Unwrap()
+	}
+	return err
 }

@@ -5,10 +5,9 @@
 package selection
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/objects"
@@ -22,7 +21,7 @@ var ephemeral = Globs{"events", "events.events.k8s.io", "*.metrics.k8s.io"}
 
 // Selection is the arguments and flags that choose the types of get.
 type Selection struct {
-	words                              []string
+	words                              Words
 	Filter                             Filter
 	Omitted, Everything, ClusterScoped bool
 }
@@ -30,7 +29,7 @@ type Selection struct {
 // Parse takes the words of the command line.
 func (s *Selection) Parse(args []string) error {
 	if len(args) > 0 {
-		s.words = strings.FieldsFunc(args[0], func(r rune) bool { return r == ',' })
+		s.words = Split(args[0])
 	}
 	switch {
 	case s.Everything && (len(args) > 0 || s.Omitted):
@@ -41,18 +40,15 @@ func (s *Selection) Parse(args []string) error {
 	return nil
 }
 
-// Check fails if a category does not exist. During an outage, the others still have objects to show.
+// Check fails if a word is ambiguous or certainly names nothing. During an outage,
+// the other words still have objects to show, but what they omit cannot be told.
 func (s *Selection) Check(r cluster.Reading, console *output.Console) error {
+	if err := s.words.check(r, console, func(word string) error { return s.unknown(r, word) }, s.Omitted); err != nil {
+		return err
+	}
 	for _, word := range s.words {
-		_, err := r.Find(word)
-		switch {
-		case err == nil:
-		case r.Complete() && len(r.Resolve(word)) > 0:
-			return errors.Join(err, errors.New(`it is a resource, which "kubectl get" lists`))
-		case r.Complete() || s.Omitted:
-			return err
-		default:
-			console.Warnf("%s", err)
+		if _, found := r.Meaning(word); !s.Omitted && len(found) > 0 && !slices.Contains(found[0].Status.Verbs, "list") {
+			return fmt.Errorf("the resource %s cannot be listed", found[0].Name)
 		}
 	}
 	s.Filter.Check(r, console)
@@ -64,22 +60,13 @@ func (s *Selection) Check(r cluster.Reading, console *output.Console) error {
 
 // Types returns the chosen types, sorted by group and then resource, and those left out as ephemeral.
 func (s *Selection) Types(r cluster.Reading) (chosen, left []objects.Type) {
-	var categories []string
 	selects := s.Filter.selects(r)
-	for _, word := range s.words {
-		if category := r.Category(word); category != nil {
-			categories = append(categories, category.Status.Category)
-			chosen = append(chosen, category.Status.Members...)
-		}
-	}
+	chosen = s.words.Members(r)
 	outside := s.Omitted || s.Everything
 	if outside {
-		chosen = cluster.MembersOf(s.Filter.Outside(r, categories, s.ClusterScoped))
+		chosen = cluster.MembersOf(s.Filter.Outside(r, chosen, s.ClusterScoped))
+		slices.SortFunc(chosen, byGroup)
 	}
-	slices.SortFunc(chosen, func(a, b objects.Type) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
-	})
-	chosen = slices.CompactFunc(chosen, func(a, b objects.Type) bool { return a.Name == b.Name })
 	chosen = slices.DeleteFunc(chosen, func(t objects.Type) bool {
 		if outside && s.Filter.Exclude == nil && ephemeral.match(t.Name) {
 			left = append(left, t)

@@ -24,6 +24,9 @@ type Document struct {
 	// Definitions are the categories that the cluster's users have defined. They
 	// are not part of discovery, so a Reader leaves them for its caller to add.
 	Definitions []configv1alpha1.CategoryDefinition
+	// DefinitionsErr is set by a caller that could not read the definitions.
+	// Definitions then holds the last that it did read, if any.
+	DefinitionsErr error
 }
 
 // GroupVersion is one version of an API group.

@@ -178,7 +178,6 @@ func TestGetChoosesObjects(t *testing.T) {
 	for line, want := range map[string]string{
 		"":                   "name a category, or use --everything",
 		"alll":               `did you mean "all"?`,
-		"pods":               "it is a resource",
 		"all --everything":   "takes no category",
 		"all -l a=(":         "--selector:",
 		"all -n ..":          `the namespace ".."`,

@@ -1,0 +1,85 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kube-categories/kube-categories/internal/definitions"
+	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/text"
+	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
+)
+
+// MayBeDefined reports whether there could be the name of a definition in word.
+func MayBeDefined(word string) bool { return strings.Contains(word, ".") }
+
+// IsDefined reports whether a category, which may be nil, comes from a definition.
+func IsDefined(category *v1alpha1.CategoryMembership) bool {
+	return category != nil && category.Labels[v1alpha1.DefinedLabel] == "true"
+}
+
+// DefinedOf returns the names of the defined categories that a resource is in, sorted.
+func (r Reading) DefinedOf(resource *v1alpha1.ResourceMembership) []string {
+	var names []string
+	for category := range r.Categories.All() {
+		if IsDefined(category) && resource.Labels[v1alpha1.CategoryLabelPrefix+category.Name] == "true" {
+			names = append(names, category.Name)
+		}
+	}
+	return names
+}
+
+// Doubt returns a MaybeAbsentError if word is, or could be, a defined category
+// whose members are not known.
+func (r Reading) Doubt(word string) error {
+	category, unread := r.Category(word), r.Document.DefinitionsErr
+	named := func(d configv1alpha1.CategoryDefinition) bool { return d.Name == word }
+	switch {
+	case category == nil && unread != nil && MayBeDefined(word):
+		return MaybeAbsentError{fmt.Errorf("cannot tell whether %q is a defined category: %w", word, unread)}
+	case category == nil && slices.ContainsFunc(r.Document.Definitions, named):
+		// A poller's document can be a moment ahead of its snapshot.
+		return MaybeAbsentError{fmt.Errorf("the members of %q are not known yet", word)}
+	case !IsDefined(category):
+		return nil
+	case category.Status.TooCostly:
+		return MaybeAbsentError{fmt.Errorf("the members of %q are not known: its definition is too costly", word)}
+	case unread != nil:
+		return MaybeAbsentError{fmt.Errorf("the members of %q may be out of date: %w", word, unread)}
+	}
+	return nil
+}
+
+// DefinitionsGap says what an answer about all categories lacks of the defined
+// ones, or "". Someone who may not read definitions still has a complete answer,
+// or installing the CRD would change the exit code of their scripts.
+func (r Reading) DefinitionsGap() (warning string, complete bool) {
+	if err := r.Document.DefinitionsErr; err != nil {
+		return "defined categories may be missing: " + err.Error(), errors.Is(err, definitions.ErrForbidden)
+	}
+	var costly []string
+	for category := range r.Categories.All() {
+		if category.Status.TooCostly {
+			costly = append(costly, category.Name)
+		}
+	}
+	if len(costly) > 0 {
+		return "the members of " + text.List(costly, 5) + " are not known: too costly", false
+	}
+	return "", true
+}
+
+// WarnOfDefinitions prints DefinitionsGap, and reports whether an answer about all categories is complete.
+func (r Reading) WarnOfDefinitions(console *output.Console) bool {
+	warning, complete := r.DefinitionsGap()
+	if warning != "" {
+		console.Warnf("%s", warning)
+	}
+	return complete && r.Complete()
+}
