@@ -178,7 +178,7 @@ func TestMixedWords(t *testing.T) {
 		"show a,b -o name":                           {Stdout: "ikas.a.io\n"},
 		"show all,all, -o jsonpath={.metadata.name}": {Stdout: "all"},
 		"show all,ikas":                              {Stderr: "name one of:\n  ikas.a.io\n  ikas.b.io\n", Code: exitError},
-		"show all,depoy":                             {Stderr: `has no resource and no category "depoy"; did you mean "deploy"?`, Code: exitError},
+		"show all,podz":                              {Stderr: `has no resource and no category "podz"; did you mean "pods"?`, Code: exitError},
 		"show ,":                                     {Stderr: `no category ","`, Code: exitError},
 		"omitted all,secret,seafoods,events --api-group core,a.io -o name":                                                      {Stdout: "ikas.a.io\n"},
 		"show deploy,seafoods -o jsonpath={.kind}/{.metadata.name}/{.status.category}/{.status.memberCount}/{.status.complete}": {Stdout: "CategoryMembership//deploy,seafoods/2/true"},

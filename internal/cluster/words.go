@@ -47,9 +47,11 @@ func (r Reading) Meaning(word string) (*v1alpha1.CategoryMembership, []*v1alpha1
 
 // Unknown returns the error for a word that has no Meaning.
 func (r Reading) Unknown(word string) error {
-	hint := suggest.DidYouMean(word, append([][]string{r.CategoryNames()}, r.resourceWords(word)...)...)
+	// Some short name is near to almost any short word.
+	plurals, kinds, _ := r.resourceWords(word)
+	hint := suggest.DidYouMean(word, r.CategoryNames(), plurals, kinds)
 	if err := r.Doubt(word); err != nil {
-		return MaybeAbsentError{fmt.Errorf("%w%s", err, hint)}
+		return fmt.Errorf("%w%s", err, hint)
 	}
 	return r.notFound(word, cmp.Or(hint, listHint), "resource", "category")
 }
@@ -106,12 +108,12 @@ func (r Reading) candidates(found []*v1alpha1.ResourceMembership) []string {
 
 // SuggestResource suggests a resource that word may have meant.
 func (r Reading) SuggestResource(word string) string {
-	return suggest.DidYouMean(word, r.resourceWords(word)...)
+	plurals, kinds, shortNames := r.resourceWords(word)
+	return suggest.DidYouMean(word, plurals, kinds, shortNames)
 }
 
 // resourceWords returns spellings of the sort that word is: with a group, or without.
-func (r Reading) resourceWords(word string) [][]string {
-	var plurals, kinds, shortNames []string
+func (r Reading) resourceWords(word string) (plurals, kinds, shortNames []string) {
 	for resource := range r.Resources.All() {
 		s := &resource.Status
 		spell := func(name string) string {
@@ -125,5 +127,5 @@ func (r Reading) resourceWords(word string) [][]string {
 			shortNames = append(shortNames, spell(name))
 		}
 	}
-	return [][]string{plurals, kinds, shortNames}
+	return plurals, kinds, shortNames
 }
