@@ -108,7 +108,7 @@ func (o *diffOptions) run(ctx context.Context, p *output.Printer, args []string)
 }
 
 func (o *diffOptions) sides(ctx context.Context) (before, after diff.Side, in input, err error) {
-	in = input{&manifest.Input{}}
+	in = input{Input: &manifest.Input{}}
 	doc, err := cluster.ReadDocument(ctx, o.cluster)
 	if err != nil {
 		return before, after, in, err
@@ -127,6 +127,7 @@ func (o *diffOptions) sides(ctx context.Context) (before, after diff.Side, in in
 		return current, diff.OfDocument(label, doc), in, nil
 	}
 
+	o.input.renderFor(o.cluster, doc)
 	if in, err = o.input.read(ctx); err != nil {
 		return before, after, in, err
 	}

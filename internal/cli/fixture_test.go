@@ -40,6 +40,7 @@ func (f *fakeCluster) Read(context.Context) (*discovery.Document, error) { retur
 func (f *fakeCluster) Discovery() (catalog.Source, error)                { return f, nil }
 func (f *fakeCluster) Namespace() (string, error)                        { return "team", nil }
 func (f *fakeCluster) KubectlCache() (fs.FS, error)                      { return fstest.MapFS{}, nil }
+func (f *fakeCluster) Version(context.Context) (string, error)           { return "v1.34.3", nil }
 func (f *fakeCluster) Contexts(context.Context) ([]string, error)        { return nil, nil }
 func (f *fakeCluster) StayConnected()                                    {}
 func (f *fakeCluster) InContext(name string) cluster.Cluster             { return f.others[name] }

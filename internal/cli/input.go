@@ -5,23 +5,30 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"path"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/manifest"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/text"
+	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
 
 // inputFlags name the manifests for lint and diff.
 type inputFlags struct {
 	options manifest.Options
 	cmd     *cobra.Command
+	// ignoreMissing is a flag of lint alone.
+	ignoreMissing bool
 }
 
 func addInputFlags(cmd *cobra.Command) *inputFlags {
@@ -32,18 +39,39 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 	flags.StringArrayVarP(&o.Kustomizations, "kustomize", "k", nil, "Kustomization directory to build, with its remote bases. May be repeated.")
 	flags.BoolP("recursive", "R", false, "Accepted as in kubectl. Directories are always read recursively.")
 	flags.StringArrayVar(&o.Exclude, "exclude-path", nil, "Glob of files or directories to pass over, such as testdata or 'hack/**/*.json'. May be repeated.")
-	flags.StringSliceVar(&o.HelmValues, "values", nil, "Values file for helm, for every chart in the input. May be repeated.")
-	flags.StringArrayVar(&o.HelmSet, "set", nil, "KEY=VALUE for helm, for every chart in the input. May be repeated.")
+	flags.StringSliceVar(&o.Helm.Values, "values", nil, "Values file for helm, for every chart in the input. May be repeated.")
+	flags.StringArrayVar(&o.Helm.Set, "set", nil, "KEY=VALUE for helm, for every chart in the input. May be repeated.")
+	flags.StringVar(&o.Helm.KubeVersion, "kube-version", "", "Kubernetes version that charts are rendered for. The default is the cluster's, or without one helm's.")
+	flags.StringSliceVar(&o.Helm.APIVersions, "api-versions", nil,
+		"API versions that charts see besides helm's own, such as monitoring.coreos.com/v1. The default is the cluster's. May be repeated.")
 	return f
 }
 
 func (f *inputFlags) given() bool { return len(f.options.Filenames)+len(f.options.Kustomizations) > 0 }
 
 func (f *inputFlags) validate() error {
-	if !f.given() && len(f.options.Exclude)+len(f.options.HelmValues)+len(f.options.HelmSet) > 0 {
-		return errors.New("--exclude-path, --values and --set need files; give them with -f or -k")
+	for _, name := range []string{"exclude-path", "values", "set", "kube-version", "api-versions", "ignore-missing"} {
+		if f.cmd.Flags().Changed(name) && !f.given() {
+			return fmt.Errorf("flags such as --%s need files; give them with -f or -k", name)
+		}
 	}
 	return nil
+}
+
+// renderFor makes charts see a cluster, as far as no flag says otherwise.
+func (f *inputFlags) renderFor(c cluster.Cluster, doc *discovery.Document) {
+	helm := &f.options.Helm
+	if helm.ClusterVersion = c.Version; f.cmd.Flags().Changed("api-versions") {
+		return
+	}
+	for _, gv := range doc.GroupVersions {
+		// As in "helm install", a chart may ask for apps/v1 or for apps/v1/Deployment.
+		name := path.Join(gv.Group, gv.Version)
+		helm.APIVersions = append(helm.APIVersions, name)
+		for _, r := range gv.Resources {
+			helm.APIVersions = append(helm.APIVersions, name+"/"+r.Kind)
+		}
+	}
 }
 
 func (f *inputFlags) read(ctx context.Context) (input, error) {
@@ -54,15 +82,35 @@ func (f *inputFlags) read(ctx context.Context) (input, error) {
 			return input{}, err
 		}
 	}
+	// Read removes its temporary files when it is interrupted.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	in, err := manifest.Read(ctx, f.options)
-	return input{in}, err
+	if err != nil {
+		return input{}, err
+	}
+	result := input{Input: in, ignoreMissing: f.ignoreMissing}
+	if len(in.Definitions)+len(result.gaps()) == 0 {
+		in.Warnings = append(in.Warnings, "the input has no CustomResourceDefinition")
+	}
+	return result, nil
 }
 
 // input is what the manifests hold.
-type input struct{ *manifest.Input }
+type input struct {
+	*manifest.Input
+	ignoreMissing bool
+}
+
+// gaps returns the problems that decide the exit code.
+func (in input) gaps() []manifest.Problem {
+	return slices.DeleteFunc(slices.Clone(in.Problems), in.ignores)
+}
+
+func (in input) ignores(p manifest.Problem) bool { return in.ignoreMissing && p.Class.Missing }
 
 func (in input) broken() bool {
-	return slices.ContainsFunc(in.Problems, func(p manifest.Problem) bool { return p.Class == manifest.Broken })
+	return slices.ContainsFunc(in.gaps(), func(p manifest.Problem) bool { return p.Class.Broken })
 }
 
 // explain prints the warnings, and names all that was not checked.
@@ -71,7 +119,7 @@ func (in input) explain(console *output.Console) {
 		console.Warnf("%s", warning)
 	}
 	for _, problem := range in.Problems {
-		if problem.Class == manifest.Broken {
+		if problem.Class.Broken && !in.ignores(problem) {
 			console.Notef("error: %s", problem)
 		} else {
 			console.Warnf("not checked: %s", problem)
@@ -82,12 +130,19 @@ func (in input) explain(console *output.Console) {
 // summarize prints the closing line.
 func (in input) summarize(console *output.Console) {
 	line := fmt.Sprintf("Checked %s in %s", text.Count(len(in.Definitions), "definition"), text.Count(in.Files, "file"))
-	sources := sets.New[string]()
-	for _, problem := range in.Problems {
-		sources.Insert(problem.Source)
-	}
-	if sources.Len() > 0 {
-		line += fmt.Sprintf("; could not check %s of the input", text.Count(sources.Len(), "part"))
+	if all := countSources(in.Problems); all > 0 {
+		line += fmt.Sprintf("; could not check %s of the input", text.Count(all, "part"))
+		if ignored := all - countSources(in.gaps()); ignored > 0 {
+			line += fmt.Sprintf(" (%d ignored as missing)", ignored)
+		}
 	}
 	console.Notef("%s.", line)
+}
+
+func countSources(problems []manifest.Problem) int {
+	sources := sets.New[string]()
+	for _, problem := range problems {
+		sources.Insert(problem.Source)
+	}
+	return sources.Len()
 }

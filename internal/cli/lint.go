@@ -43,12 +43,12 @@ A finding is named RULE/CATEGORY/RESOURCE. An error makes the exit code 2.
   cluster-scoped   warning   a member of "all" that is not namespaced
   unlistable       warning   a member that cannot be listed
 
-Input that may define a category and cannot be checked is named. The exit code
-is then 1 if it is broken, and otherwise 3.`,
+A part of the input that cannot be checked is named. The exit code is then 1
+if that part is broken, and 3 if it needs something that is not at hand.`,
 		Example: `  kubectl category lint --allow shadow/bindings
 
   # In CI, without a cluster: every manifest, kustomization and chart of a repository
-  kubectl category lint --local -f . --exclude-path testdata
+  kubectl category lint --local -f . --warnings-as-errors --ignore-missing
 
   # A chart whose CRDs are off by default
   kubectl category lint -f chart-1.0.0.tgz --set crds.enabled=true`,
@@ -59,6 +59,8 @@ is then 1 if it is broken, and otherwise 3.`,
 	cmd.Flags().BoolVar(&o.local, "local", false, "Check the files against one another and Kubernetes' built-in names, without a cluster.")
 	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "Findings to leave out: a finding's name, RULE/CATEGORY, or a rule, category or resource alone.")
 	cmd.Flags().BoolVar(&o.warningsAsErrors, "warnings-as-errors", false, "Exit with 2 on warnings too, such as that the input has no CRD.")
+	cmd.Flags().BoolVar(&o.input.ignoreMissing, "ignore-missing", false,
+		"Do not fail because the input points to something that it does not hold, such as a chart's dependency or a remote base.")
 	return withOutput(cmd, o.run)
 }
 
@@ -85,16 +87,17 @@ func (o *lintOptions) run(ctx context.Context, p *output.Printer, _ []string) (e
 const noFindings = "No findings."
 
 func (o *lintOptions) checkInput(ctx context.Context, p *output.Printer) (exitCode, error) {
+	base := lint.Builtin
+	if !o.local {
+		var err error
+		if base, err = cluster.ReadDocument(ctx, o.cluster); err != nil {
+			return exitError, err
+		}
+		o.input.renderFor(o.cluster, base)
+	}
 	in, err := o.input.read(ctx)
 	if err != nil {
 		return exitError, err
-	}
-	base := lint.Builtin
-	if !o.local {
-		if base, err = cluster.ReadDocument(ctx, o.cluster); err != nil {
-			in.explain(p.Console)
-			return exitError, err
-		}
 	}
 	snapshot, findings := lint.Definitions(base, in.Definitions)
 	r := cluster.Reading{Snapshot: snapshot}
@@ -113,7 +116,7 @@ func (o *lintOptions) checkInput(ctx context.Context, p *output.Printer) (exitCo
 	if in.broken() {
 		return exitError, nil
 	}
-	return codeFor(o.fails(report) || o.warningsAsErrors && len(in.Warnings) > 0, report.Complete), nil
+	return codeFor(o.fails(report) || o.warningsAsErrors && len(in.Warnings) > 0, r.Complete() && len(in.gaps()) == 0), nil
 }
 
 func (o *lintOptions) disallowed(console *output.Console, findings []lint.Finding) []lint.Finding {

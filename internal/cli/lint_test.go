@@ -28,11 +28,11 @@ func runAgainst(t *testing.T, c cluster.Cluster, stdin, args string) (stdout, st
 }
 
 func crd(kind, scope, categories string) string {
-	return fmt.Sprintf("--- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: x.io, scope: %s,"+
-		" names: {kind: %s, plural: %ss, categories: [%s]}, versions: [{name: v1, served: true}]}}\n", scope, kind, strings.ToLower(kind), categories)
+	return fmt.Sprintf("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[3]ss.x.io}, spec: {group: x.io, scope: %[1]s,"+
+		" names: {kind: %[2]s, plural: %[3]ss, categories: [%[4]s]}, versions: [{name: v1, served: true}]}}\n---\n", scope, kind, strings.ToLower(kind), categories)
 }
 
-const unusedPatch = "- {op: add, path: /spec/names/categories/-, value: a}\n"
+const unusedPatch = "- {op: add, path: /spec/names/categories/-, value: a}\n---\n"
 
 func TestLintClosingLine(t *testing.T) {
 	writeFiles(t, map[string]string{"a.yaml": crd("Tako", "Cluster", "") + crd("Ika", "Cluster", ""), "b.yaml": "kind: Service", "c.yaml": unusedPatch})
@@ -49,6 +49,23 @@ func TestLintClosingLine(t *testing.T) {
 	if stdout, _, _ := run(t, "", "lint -f . -o jsonpath={.complete},{.unchecked[*].source}"); stdout != "false,c.yaml" {
 		t.Errorf("got %q", stdout)
 	}
+}
+
+func TestIgnoreMissing(t *testing.T) {
+	writeFiles(t, map[string]string{
+		"a.yaml": crd("Tako", "Cluster", "sea"), "hijack.yaml": crd("Ika", "Cluster", "secrets"), "patch.yaml": unusedPatch,
+		"kustomization.yaml": "resources: [a.yaml, generated.yaml]",
+	})
+	const ignored = "could not check 1 part of the input (1 ignored as missing).\n"
+	expect(t, newCluster(), map[string]result{
+		"lint -k .": {Stderr: "error: kustomization.yaml: it lists generated.yaml, which does not exist", Code: exitError},
+		"lint -k . --ignore-missing --warnings-as-errors":                           {Stderr: "Checked 1 definition in 1 file; " + ignored},
+		"lint -k . --ignore-missing -o jsonpath={.complete},{.unchecked[*].source}": {Stdout: "false,kustomization.yaml", Stderr: ignored},
+		"lint -k . --ignore-missing -f hijack.yaml -o name":                         {Stdout: "shadow/secrets/secrets\n", Stderr: ignored, Code: exitFindings},
+		"lint -k . --ignore-missing -f patch.yaml":                                  {Stderr: "2 parts of the input (1 ignored as missing)", Code: exitIncomplete},
+		"lint -f a.yaml,typo.yaml --ignore-missing":                                 {Stderr: "error: typo.yaml: no such file", Code: exitError},
+		"lint -k . --ignore-missing --warnings-as-errors --exclude-path a.yaml":     {Stderr: "the input has no CustomResourceDefinition", Code: exitFindings},
+	})
 }
 
 func TestLintLocal(t *testing.T) {
@@ -69,7 +86,7 @@ func TestLintLocal(t *testing.T) {
 		{"strict", guest, "--warnings-as-errors --allow third-party", "cluster-scoped/all/ikas.x.io", exitFindings},
 		{"allow one", hijack, "--allow shadow/po/pods", "shadow/secrets/secrets", exitFindings},
 		{"allow both", hijack, "--allow shadow/po,secrets", "", exitOK},
-		{"broken", "a: [\n" + hijack, "", "shadow/po/pods shadow/secrets/secrets", exitError},
+		{"broken", "a: [\n---\n" + hijack, "", "shadow/po/pods shadow/secrets/secrets", exitError},
 		{"not checked", unusedPatch, "", "", exitIncomplete},
 		{"findings outrank what is not checked", unusedPatch + hijack, "--allow po", "shadow/secrets/secrets", exitFindings},
 		{"no CRD", "", "-R", "", exitOK},
@@ -94,13 +111,15 @@ func TestLintJSON(t *testing.T) {
 
 func TestMessages(t *testing.T) {
 	for args, want := range map[string]string{
-		"show":                            "usage: kubectl category show CATEGORY",
-		"lst":                             "Did you mean this?\n  list",
-		"list -o xml":                     "must be one of wide, json, yaml, name",
-		"lint --local":                    "--local needs files",
-		"lint --local -f \x1b[2J":         `\x1b[2J: no such file`,
-		"lint --local -f -":               "Warning: the input has no CustomResourceDefinition",
-		"lint --local -f - --allow stale": "Warning: --allow stale matches no finding",
+		"show":                                 "usage: kubectl category show CATEGORY",
+		"lst":                                  "Did you mean this?\n  list",
+		"list -o xml":                          "must be one of wide, json, yaml, name",
+		"lint --kube-version 1.29":             "--kube-version need files",
+		"lint --local -f - --kube-version new": "--kube-version: could not parse",
+		"lint --local":                         "--local needs files",
+		"lint --local -f \x1b[2J":              `\x1b[2J: no such file`,
+		"lint --local -f -":                    "Warning: the input has no CustomResourceDefinition",
+		"lint --local -f - --allow stale":      "Warning: --allow stale matches no finding",
 	} {
 		_, stderr, code := run(t, "", args)
 		if !strings.Contains(stderr, want) || (code == exitOK) != strings.HasPrefix(want, "Warning") {

@@ -25,6 +25,8 @@ type Cluster interface {
 	Objects(concurrency int, warn func(message string)) (*objects.Client, error)
 	// StayConnected prepares for a command that keeps running. It must come before any source is made.
 	StayConnected()
+	// Version is that of Kubernetes, such as v1.34.3.
+	Version(context.Context) (string, error)
 	// Namespace is that of -n, or else of the context.
 	Namespace() (string, error)
 	// KubectlCache is kubectl's discovery cache for the cluster.

@@ -16,7 +16,7 @@ func BenchmarkClashes(b *testing.B) {
 	for _, count := range []int{500, 5000} {
 		var bundle strings.Builder
 		for i := range count {
-			fmt.Fprintf(&bundle, "--- {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: g%d.io, scope: Cluster,"+
+			fmt.Fprintf(&bundle, "---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: g%d.io, scope: Cluster,"+
 				" names: {kind: Tako, plural: takos, categories: [takos, all]}, versions: [{name: v1, served: true}]}}\n", i)
 		}
 		b.Run(fmt.Sprint(count), func(b *testing.B) {

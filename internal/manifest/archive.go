@@ -7,6 +7,7 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -16,12 +17,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-)
 
-const (
-	gzipMagic      = "\x1f\x8b"
-	tarMagic       = "ustar"
-	tarMagicOffset = 257
+	"helm.sh/helm/v4/pkg/ignore"
 )
 
 // budget is what an archive and all archives in it may still unpack to.
@@ -30,97 +27,70 @@ type budget struct {
 	entries int
 }
 
-// meter charges the budget for what is read through it.
-type meter struct {
-	io.Reader
-	*budget
-}
-
-func (m meter) Read(p []byte) (int, error) {
-	n, err := m.Reader.Read(p)
-	if m.bytes -= int64(n); m.bytes < 0 {
-		return 0, errTooLarge
-	}
-	return n, err
-}
-
-func hasMagic(in *bufio.Reader, offset int, magic string) bool {
-	head, _ := in.Peek(offset + len(magic)) // A short or failing stream lacks it.
-	return len(head) > offset && string(head[offset:]) == magic
-}
-
-func isArchive(p place, data *io.SectionReader) bool {
-	in := bufio.NewReader(io.NewSectionReader(data, 0, data.Size()))
-	return hasMagic(in, 0, gzipMagic) || isTar(in) || hasExtension(p.path, archiveExtensions)
+func isGzip(in *bufio.Reader) bool {
+	head, _ := in.Peek(2) // A short or failing stream lacks the mark.
+	return string(head) == "\x1f\x8b"
 }
 
 func isTar(in *bufio.Reader) bool {
-	head, _ := in.Peek(tarMagicOffset)
-	return bytes.Contains(head, []byte{0}) && hasMagic(in, tarMagicOffset, tarMagic)
+	head, _ := in.Peek(262)
+	return len(head) == 262 && string(head[257:]) == "ustar" && bytes.Contains(head, []byte{0})
 }
 
-// addArchive unpacks an archive and walks it as a folder, so that helm and
-// kustomize can read it too. It reports whether the archive was whole.
-func (t *tree) addArchive(p place, in io.Reader) bool {
-	if p.budget == nil {
-		p.budget = &budget{maxBytes, maxEntries}
-	}
-	if p.layer++; p.layer > maxLayers {
-		t.fail(Broken, p, errTooManyLayers)
+// addIfArchive unpacks an archive and walks it as a folder, so that helm and kustomize can read it too.
+func (w *walker) addIfArchive(f file, in within) bool {
+	data, err := f.read()
+	packed := bufio.NewReader(bytes.NewReader(data))
+	if !isGzip(packed) && !isTar(packed) && !hasExtension(f.path, archiveExtensions) {
 		return false
 	}
-	dir, err := os.MkdirTemp("", "kubectl-category-")
+	in.budget = cmp.Or(in.budget, &budget{maxBytes, maxEntries})
+	u := unpacker{temp: &w.temp, budget: in.budget, links: map[string]string{}}
+	if in.layers++; in.layers > maxLayers {
+		err = errTooManyLayers
+	}
+	if w.found, f.path = true, ""; err == nil {
+		f.path, err = u.unpack(packed)
+	}
 	if err != nil {
-		t.fail(Broken, p, fmt.Errorf("cannot make a temporary folder: %w", cause(err)))
-		return false
+		if w.fail(broken, f, err); in.chart != nil {
+			in.chart.top.damaged = true
+		}
 	}
-	t.temporary = append(t.temporary, dir)
-
-	p.archive = p.name
-	links := map[string]string{}
-	p.path, err = unpack(in, dir, p.budget, links)
-	if err != nil {
-		t.report(Broken, p.name, err)
-	}
-	// What came before the damage is still worth checking.
-	if p.path != "" && !isLimit(err) {
-		only := t.only
-		t.only = nil // The glob has matched the archive.
-		t.add(p)
-		t.only = only
-		t.checkLinks(p, links)
-	}
-	return err == nil
-}
-
-// checkLinks names each link whose target is not read in its own right. Links
-// are not unpacked, since they could lead out, or multiply the archive's size.
-func (t *tree) checkLinks(archive place, links map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(links)) {
-		target := links[name]
-		if filepath.IsLocal(target) {
-			info, err := os.Stat(filepath.Join(archive.path, target))
-			if err == nil && (info.IsDir() || filepath.Ext(name) == "" || hasExtension(target, manifestExtensions, archiveExtensions)) {
-				continue
+	// What came before any damage is still worth checking.
+	switch f.real, f.data, f.loose = f.path, nil, false; {
+	case f.path == "" || isLimit(err):
+	case f.path != u.dir:
+		w.files = append(w.files, f)
+	default:
+		w.addFolder(f, in)
+		// Links are not unpacked, since they could lead out, or multiply the archive's size.
+		for _, name := range slices.Sorted(maps.Keys(u.links)) {
+			info, err := os.Stat(filepath.Join(u.dir, u.links[name]))
+			held := err == nil && filepath.IsLocal(u.links[name])
+			read := held && (info.IsDir() || filepath.Ext(name) == "" || hasExtension(info.Name(), manifestExtensions, archiveExtensions))
+			if link := f.child(name); !read && mayLeadToManifests(name) && !w.exclude.cover(link) {
+				w.fail(Class{Missing: !held}, link, errors.New("it is a link, and the archive has no such manifest or folder"))
 			}
 		}
-		if p := archive.child(name); mayLeadToManifests(filepath.Base(name)) && !t.excluded(p) {
-			t.fail(Unresolved, p, errors.New("it is a link, and the archive has no such manifest or folder"))
-		}
 	}
+	return true
 }
 
-// unpack returns dir, or a file in it if the stream is one compressed file. It
-// puts the target of each link, as a path from dir, in links.
-func unpack(packed io.Reader, dir string, b *budget, links map[string]string) (string, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = root.Close() }()
+type unpacker struct {
+	*budget
+	temp *scratch
+	dir  string
+	// links holds the target of each link, as a path from dir.
+	links map[string]string
+}
 
-	in := bufio.NewReader(packed)
-	compressed := hasMagic(in, 0, gzipMagic)
+// unpack returns a folder, or a file in it if the stream is one compressed file.
+func (u *unpacker) unpack(in *bufio.Reader) (unpacked string, err error) {
+	if u.dir, err = u.temp.newFolder(); err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w", cause(err))
+	}
+	compressed := isGzip(in)
 	if compressed {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
@@ -128,58 +98,43 @@ func unpack(packed io.Reader, dir string, b *budget, links map[string]string) (s
 		}
 		in = bufio.NewReader(unzipped)
 	}
+	stream := &io.LimitedReader{R: in, N: u.bytes + 1}
 	switch {
 	case isTar(in):
-		return dir, untar(meter{in, b}, root, links)
+		unpacked, err = u.dir, u.untar(tar.NewReader(stream))
 	case compressed:
-		return filepath.Join(dir, "content"), create(root, "content", meter{in, b})
+		unpacked, err = filepath.Join(u.dir, "content"), u.temp.create(u.dir, "content", stream)
+	default:
+		return "", errors.New("not a gzip or tar archive")
 	}
-	return "", errors.New("not a gzip or tar archive")
+	if u.bytes = min(u.bytes, stream.N-1); u.bytes < 0 {
+		return "", errTooLarge
+	}
+	return unpacked, err
 }
 
-func untar(in meter, root *os.Root, links map[string]string) error {
-	var skipped error
-	for archive := tar.NewReader(in); ; {
+func (u *unpacker) untar(archive *tar.Reader) (skipped error) {
+	for {
 		header, err := archive.Next()
-		switch in.entries--; {
+		switch u.entries--; {
 		case errors.Is(err, io.EOF):
 			return skipped
 		case err != nil:
 			return err
-		case in.entries < 0:
+		case u.entries < 0:
 			return errTooManyEntries
-		case header.Size > in.bytes:
+		case header.Size > u.bytes:
 			return errTooLarge
 		case header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname):
-			links[header.Name] = path.Join(path.Dir(header.Name), header.Linkname)
-			continue
+			u.links[header.Name] = path.Join(path.Dir(header.Name), header.Linkname)
 		case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
-			links[header.Name] = header.Linkname
-			continue
-		// helm applies .helmignore to folders alone.
-		case !header.FileInfo().Mode().IsRegular() || header.Typeflag == tar.TypeXGlobalHeader || filepath.Base(header.Name) == ".helmignore":
-			continue
+			u.links[header.Name] = header.Linkname
+		// Helm applies .helmignore when it packs, and installs all that an archive has.
+		case header.FileInfo().Mode().IsRegular() && header.Typeflag != tar.TypeXGlobalHeader && path.Base(header.Name) != ignore.HelmIgnore:
+			u.bytes -= header.Size // A sparse file is larger than what is read for it.
+			if err := u.temp.create(u.dir, filepath.FromSlash(header.Name), archive); err != nil && skipped == nil {
+				skipped = fmt.Errorf("entry %q: %w", header.Name, cause(err))
+			}
 		}
-		// A sparse file is larger than what is read for it.
-		left := in.bytes - header.Size
-		if err := create(root, filepath.FromSlash(header.Name), archive); isLimit(err) {
-			return err
-		} else if err != nil && skipped == nil {
-			skipped = fmt.Errorf("entry %q: %w", header.Name, cause(err))
-		}
-		in.bytes = min(in.bytes, left)
 	}
-}
-
-// create refuses a name that is taken, or that leads out of root.
-func create(root *os.Root, name string, content io.Reader) error {
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(f, content)
-	return errors.Join(err, f.Close())
 }

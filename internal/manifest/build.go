@@ -9,208 +9,204 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
+	"time"
 
-	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/yaml"
 )
 
-// kustomizeLock guards the library's global OpenAPI schema.
-var kustomizeLock sync.Mutex
+// remote matches all that kustomize would take for a URL or a git repository.
+var remote = regexp.MustCompile(`(?i)^(git::)?(https?:|ssh://|file://|github\.com[/:]|[a-z][a-z0-9-]*@.*[/:])`)
 
-// build is one run of kustomize. It is also the file system of that run, since
-// the library has no other hook by which to watch it or to keep it offline.
+// build is one run of kustomize. It is also the file system and the HTTP
+// transport of that run, since the library has no other hooks.
 type build struct {
 	filesys.FileSystem
-	// place is the kustomization file.
-	place
-	// fetch downloads a remote file. It is nil if nothing may be fetched.
-	fetch func(url string) ([]byte, error)
-	// downloads holds what it has fetched, by the file name that stands for the URL.
-	downloads map[string][]byte
-	attempt
-	// needsSchemas is set if a file that was read may point into one.
-	needsSchemas bool
-	// running holds the folders of the runs in progress.
-	running []string
-	// dir is the real path of the folder that is built.
-	dir string
+	// file is the kustomization, and dir the folder or address that is built.
+	file
+	dir      string
+	mayFetch bool
+	timeout  time.Duration
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
 
-	// files holds, by real path, each file that was read and its definitions.
-	// Their sources lack the file's name.
-	files map[string][]Definition
-	// gaps are what was left out.
-	gaps []gap
-	// objects holds those results that have to do with a definition.
-	objects []*content
-	// refused is why a file was withheld from kustomize, which would hide or flatten that.
-	refused error
-	err     error
+	// inputs holds each file that was read or listed, by its real path.
+	inputs      map[string]*content
+	gaps        []gap
+	objects     []builtObject
+	isComponent bool
+	// fetches is set once the build has met something remote that it may fetch.
+	fetches bool
+	// unreadable is set if a kustomization is no YAML, and lacksFile if a patch or a generator's file is absent.
+	unreadable, lacksFile bool
+	err                   error
 }
 
+type builtObject struct {
+	*content
+	name string
+}
+
+// gap is an entry of a kustomization that the input does not hold.
 type gap struct {
-	file string
-	err  error
+	path    string
+	err     error
+	isLocal bool
 }
 
-// attempt is a way to build. Each field is set only after a failure that it may cure.
-type attempt struct {
-	// withSchemas is costly: kustomize takes 25 times the size of its input in
-	// memory, and schemas are nearly all of a definition.
-	withSchemas bool
-	// lenient lets patches miss their targets, which may be in a gap.
-	lenient bool
-}
+// refusal ends a build by a panic. kustomize would hide an error, or answer it by trying git.
+type refusal struct{ error }
 
-// schemaPath finds a JSON patch or a replacement that points into a schema.
-var schemaPath = regexp.MustCompile(`[/.]schema\b`)
-
-func (r *reader) build(ctx context.Context, p place, mayFetch bool) *build {
-	kustomizeLock.Lock()
-	defer kustomizeLock.Unlock()
-	for next := (attempt{}); ; {
-		b := &build{FileSystem: filesys.MakeFsOnDisk(), place: p, attempt: next, files: map[string][]Definition{}, downloads: map[string][]byte{}}
-		if mayFetch {
-			b.fetch = func(url string) ([]byte, error) { return r.downloadAll(ctx, url) }
+func (b *build) run() {
+	defer func() {
+		// The library too panics on some malformed input, which must cost only this build.
+		if cause := recover(); cause != nil {
+			b.err = fmt.Errorf("kustomize failed: %v", cause)
+			if refused, ok := cause.(refusal); ok {
+				b.err = refused.error
+			}
 		}
-		switch b.complete(); {
-		case b.err == nil || b.refused != nil:
-			return b
-		case b.needsSchemas && !b.withSchemas:
-			next.withSchemas = true
-		case len(b.gaps) > 0 && !b.lenient:
-			next.lenient = true
-		default:
-			return b
-		}
-	}
-}
-
-func (b *build) complete() {
-	// A remote target has no real path.
-	if b.dir = b.path; b.real != "" {
-		if b.dir, b.err = realPath(filepath.Dir(b.path)); b.err != nil {
-			return
-		}
-	}
-	resources, err := b.run(b.dir)
-	if b.err = cmp.Or(b.refused, err); b.err != nil {
+	}()
+	b.reaches(b.dir, b.dir)
+	options := krusty.MakeDefaultOptions() // These run no plugin.
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	resources, err := krusty.MakeKustomizer(options).Run(b, b.dir)
+	if b.err = err; err != nil {
 		return
 	}
 	for _, resource := range resources.Resources() {
 		data, err := resource.MarshalJSON()
-		if err != nil {
-			b.err = err
-			return
-		}
-		c := parseText(b.name, string(data))
-		if c.relevant() {
-			c.file = fmt.Sprintf("%s: %s as built", b.name, resource.GetName())
-			b.objects = append(b.objects, c)
-		}
+		b.objects, b.err = append(b.objects, builtObject{scan(data), resource.GetName()}), cmp.Or(b.err, err)
 	}
 }
 
-// run builds a folder, given by its real path.
-func (b *build) run(dir string) (resources resmap.ResMap, err error) {
-	if slices.Contains(b.running, dir) {
-		return nil, errors.New("it is part of a cycle")
-	}
-	b.running = append(b.running, dir)
-	defer func() {
-		b.running = b.running[:len(b.running)-1]
-		// The library panics on some malformed input, which must cost only this build.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("kustomize failed: %v", cause)
+// reaches reports whether the build may load an entry of the file at path.
+func (b *build) reaches(path, entry string) bool {
+	switch {
+	case !remote.MatchString(entry):
+	case b.mayFetch:
+		if !b.fetches && b.timeout > 0 {
+			// kustomize has no option that would stop git, so the build is abandoned.
+			time.AfterFunc(b.timeout, func() { b.cancel(timedOut(b.timeout)) })
 		}
-	}()
-	options := krusty.MakeDefaultOptions()
-	// Links and "../" lead anywhere in a folder too.
-	options.LoadRestrictions = types.LoadRestrictionsNone
-	return krusty.MakeKustomizer(options).Run(b, dir)
+		b.fetches = true
+	default:
+		b.gaps = append(b.gaps, gap{path: path, err: fmt.Errorf("%s is left out, since -f fetches nothing; -k does", redact(entry))})
+		return false
+	}
+	return true
 }
 
-// ReadFile gives kustomize a file within the limits, and a kustomization without
-// what would fetch or run anything.
+// admit keeps from kustomize what is past a limit. Its own parser has no guard against aliases.
+func admit(name string, data []byte, err error) *content {
+	c := scan(data)
+	for _, err := range append(c.syntax, err) {
+		if isLimit(err) {
+			panic(refusal{fmt.Errorf("%s: %w", name, err)})
+		}
+	}
+	return c
+}
+
+func (b *build) RoundTrip(request *http.Request) (*http.Response, error) {
+	address := request.URL.String()
+	if !b.reaches(b.real, address) {
+		panic(refusal{errors.New("it needs a download")})
+	}
+	data, err := download(b.ctx, address, b.timeout)
+	if errors.Is(err, errStatus) {
+		return nil, err // It may be the address of a repository.
+	} else if err != nil {
+		panic(refusal{fmt.Errorf("%s: %w", redact(address), err)})
+	}
+	admit(redact(address), data, nil)
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(data))}, nil
+}
+
 func (b *build) ReadFile(path string) ([]byte, error) {
-	if data, ok := b.downloads[filepath.Base(path)]; ok {
-		b.needsSchemas = b.needsSchemas || schemaPath.Match(data)
-		return data, nil
+	if b.ctx.Err() != nil {
+		panic(refusal{b.ctx.Err()})
 	}
-	text, err := readText(path)
-	var c *content
-	if err == nil {
-		c = parseText("", text)
-		err = firstLimit(c)
+	data, err := b.readInput(path)
+	switch {
+	case !isKustomization(path):
+		b.lacksFile = errors.Is(err, fs.ErrNotExist)
+	case err == nil:
+		return b.leaveOutGaps(path, data), nil
 	}
-	if isLimit(err) {
-		b.refused = fmt.Errorf("%s: %w", b.placeOf(path).name, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := realPath(path)
-	if err != nil {
-		return nil, err
-	}
-	b.needsSchemas = b.needsSchemas || (len(c.definitions) == 0 || isKustomization(path)) && schemaPath.MatchString(text)
-	if b.files[resolved] = c.definitions; isKustomization(path) {
-		return b.rewrite(path, []byte(text))
-	}
-	if !b.withSchemas && len(c.definitions) > 0 {
-		return dropSchemas(text), nil
-	}
-	return []byte(text), nil
+	return data, err
 }
 
-// dropSchemas returns the text as it is, unless it is plain documents of objects.
-func dropSchemas(text string) []byte {
-	var out bytes.Buffer
-	plain := true
-	for p, err := range splitYAML(decode(section(text))) {
-		err = cmp.Or(err, p.each(func(n node) {
-			if definers[n.get("kind").text()] != "" {
-				for _, version := range n.get("spec", "versions").items() {
-					if schema := version.get("schema"); schema.is(yaml.MappingNode) {
-						schema.Content = nil
-					}
-				}
-			}
-			data, err := yaml.Marshal(n.Node)
-			// An alias may have lost its anchor.
-			plain = plain && err == nil && n.get("items").absent() && piece{text: data}.each(func(node) {}) == nil
-			out.WriteString("---\n")
-			out.Write(data)
-		}))
-		if err != nil || !plain {
-			return []byte(text)
+func (b *build) readInput(path string) ([]byte, error) {
+	data, err := readFile(path)
+	if resolved, _ := realPath(path); b.inputs[resolved] == nil {
+		if c := admit(b.placeOf(path).name, data, err); err == nil {
+			b.inputs[resolved] = c
 		}
 	}
-	return out.Bytes()
+	return data, err
 }
 
-func firstLimit(c *content) error {
-	if i := slices.IndexFunc(c.syntax, isLimit); i >= 0 {
-		return c.syntax[i]
+// leaveOutGaps returns a kustomization as it stands, unless it lists something
+// that is absent or may not be fetched. The rest is still worth building.
+func (b *build) leaveOutGaps(path string, data []byte) []byte {
+	var k types.Kustomization
+	if err := yaml.Unmarshal(data, &k); err != nil {
+		b.unreadable = true
+		panic(refusal{fmt.Errorf("%s: %w", b.placeOf(path).name, err)})
 	}
-	return nil
+	b.isComponent = b.isComponent || k.Kind == types.ComponentKind && filepath.Dir(path) == b.dir
+	before := len(b.gaps)
+	isOutOfReach := func(entry string) bool { return !b.reaches(path, entry) }
+	isAbsent := func(entry string) bool {
+		if remote.MatchString(entry) {
+			return isOutOfReach(entry)
+		}
+		listed := entry
+		if !filepath.IsAbs(entry) {
+			listed = filepath.Join(filepath.Dir(path), entry)
+		}
+		// This also notes the file, which is checked as it stands if the build fails.
+		_, err := b.readInput(listed)
+		if errors.Is(err, fs.ErrNotExist) {
+			b.gaps = append(b.gaps, gap{path, fmt.Errorf("it lists %s, which does not exist", entry), true})
+		}
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	for _, list := range []*[]string{&k.Resources, &k.Bases, &k.Components} { //nolint:staticcheck // Repositories still have bases.
+		*list = slices.DeleteFunc(*list, isAbsent)
+	}
+	for _, list := range []*[]string{&k.Generators, &k.Transformers, &k.Validators} {
+		*list = slices.DeleteFunc(*list, isOutOfReach)
+	}
+	for _, chart := range k.HelmCharts {
+		b.gaps = append(b.gaps, gap{path: path, err: fmt.Errorf("the chart %q is left out, since no plugin is run", chart.Name)})
+	}
+	if len(b.gaps) == before {
+		return data
+	}
+	k.HelmCharts, k.MetaData = nil, &types.ObjectMeta{} // kustomize refuses one that says nothing.
+	data, _ = yaml.Marshal(k)                           // It came from YAML.
+	return data
 }
 
 // placeOf names a file of the build by its path from the kustomization. It has
 // no such name if it is in a clone, or if a link makes ".." lead elsewhere.
-func (b *build) placeOf(path string) place {
+func (b *build) placeOf(path string) file {
 	relative, _ := filepath.Rel(b.dir, path)
-	p := b.parent().child(relative)
+	f := b.child("..").child(relative)
 	want, _ := realPath(path)
-	if found, err := realPath(p.path); err != nil || found != want {
-		p.name = path
+	if found, err := realPath(f.path); err != nil || found != want {
+		f.name = path
 	}
-	p.path, p.real = path, want
-	return p
+	f.path, f.real = path, want
+	return f
 }

@@ -8,76 +8,99 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"os"
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // These tests run without helm. Those with it are in test/e2e.
+
+func chartYAML(name string) string { return "apiVersion: v2\nversion: 1.0.0\nname: " + name + "\n" }
 
 func TestCharts(t *testing.T) {
 	t.Setenv("PATH", "")
 	const account = "{{- if .Values.a }}\nkind: ServiceAccount\n{{- end }}\n"
 	templated := "{{- if .Values.crds }}\n" + takos + "{{- end }}\n"
-	packed := files{"sub/Chart.yaml": "name: sub", "sub/crds/a.yaml": ikas}.pack(t)
+	packed := files{"sub/Chart.yaml": chartYAML("sub"), "sub/crds/a.yaml": ikas}.pack(t)
 	runCases(t, map[string]readCase{
 		"crds and other templates": {
-			files{"c/Chart.yaml": "name: c", "c/crds/x/a.yaml": takos, "c/templates/a.yaml": account, "c/templates/NOTES.txt": templated},
+			files{"c/Chart.yaml": chartYAML("c"), "c/crds/x/a.yaml": takos, "c/templates/a.yaml": account, "c/templates/NOTES.txt": templated},
 			from("c"), []string{"c/crds/x/a.yaml:1 takos [all]"},
 		},
 		"by its Chart.yaml": {
-			files{"c/Chart.yaml": "name: c", "c/crds/a.yaml": takos}, from("c/Chart.yaml"), []string{"c/crds/a.yaml:1 takos [all]"},
+			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.yaml": takos}, from("c/Chart.yaml"), []string{"c/crds/a.yaml:1 takos [all]"},
 		},
 		"a template that needs no rendering": {
-			files{"c/Chart.yaml": "name: c", "c/templates/a.yaml": takos}, from("c"), []string{"c/templates/a.yaml:1 takos [all]"},
+			files{"c/Chart.yaml": chartYAML("c"), "c/templates/a.yaml": takos}, from("c"), []string{"c/templates/a.yaml:1 takos [all]"},
 		},
 		"templated CRDs": {
-			files{"my c/Chart.yaml": "name: c", "my c/crds/a.yaml": ikas, "my c/templates/a.yaml": templated, "my c/files/b.yaml": templated},
-			from("my c"), []string{"my c/crds/a.yaml:1 ikas [sea]", "unresolved my c: cannot render …(templates/a.yaml,files/b.yaml): helm is not on the path; " +
-				"…helm template 'my c' --include-crds | kubectl category lint -f -"},
+			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.yaml": ikas, "c/templates/a.yaml": templated, "c/files/b.yaml": templated},
+			from("c"), []string{"c/crds/a.yaml:1 ikas [sea]", "unresolved c: cannot render …(files/b.yaml,templates/a.yaml): helm is not on the path; " +
+				"…helm template c --include-crds | kubectl category lint -f -"},
 		},
 		"a file for a template to include": {
-			files{"c/Chart.yaml": "name: c", "c/templates/a.yaml": `{{ .Files.Get "files/a.yaml" }}`, "c/files/a.yaml": takos},
+			files{"c/Chart.yaml": chartYAML("c"), "c/templates/a.yaml": `{{ .Files.Get "files/a.yaml" }}`, "c/files/a.yaml": takos},
 			from("c"), []string{"c/files/a.yaml:1 takos [all]"},
 		},
 		"a file of any name for a template to include": {
-			files{"c/Chart.yaml": "name: c", "c/templates/a.yaml": `{{ .Files.Get "a.crd" }}`, "c/a.crd": takos, "c/b": templated, "c/README.md": ikas},
+			files{"c/Chart.yaml": chartYAML("c"), "c/templates/a.yaml": `{{ .Files.Get "a.crd" }}`, "c/a.crd": takos, "c/b": templated, "c/README.md": ikas},
 			from("c"), []string{"c/a.crd:1 takos [all]", "unresolved c: cannot render …(b)…"},
 		},
 		"a file that no template can include": {
-			files{"c/Chart.yaml": "name: c", "c/templates/a.yaml": account, "c/a_test.go": takos}, from("c"), []string{noCRD},
+			files{"c/Chart.yaml": chartYAML("c"), "c/templates/a.yaml": account, "c/a_test.go": takos}, from("c"), nil,
 		},
 		"values that cannot be applied": {
-			files{"c/Chart.yaml": "name: c", "c/templates/a.yaml": account},
-			Options{Filenames: []string{"c"}, HelmSet: []string{"password=x"}}, []string{"unresolved c: …--include-crds --set ... | …"},
+			files{"c/Chart.yaml": chartYAML("c"), "c/templates/a.yaml": account},
+			Options{Filenames: []string{"c"}, Helm: HelmOptions{Set: []string{"a=b"}}}, []string{"unresolved c: …the given values may add a definition…"},
 		},
 		"subcharts": {
 			files{
-				"c/Chart.yaml":          "dependencies: [{name: sub}, {name: plain}, {name: absent}]",
+				"c/Chart.yaml":          chartYAML("c") + "dependencies: [{name: sub}, {name: plain}, {name: absent}]",
 				"c/charts/sub-1.0.tgz":  packed,
-				"c/charts/p/Chart.yaml": "name: plain", "c/charts/p/crds/a.yaml": takos, "c/charts/p/charts/loop": "-> ../../..",
+				"c/charts/p/Chart.yaml": chartYAML("plain"), "c/charts/p/crds/a.yaml": takos,
 			},
 			from("c"), []string{
 				"c/charts/p/crds/a.yaml:1 takos [all]", "c/charts/sub-1.0.tgz/sub/crds/a.yaml:1 ikas [sea]",
-				"unresolved c/charts/absent: the dependency is missing; get it with: helm dependency update c",
+				"missing c/charts/absent: the dependency is missing; get it with: helm dependency update c",
 			},
 		},
 		"excluded dependencies": {
-			files{"c/Chart.yaml": "name: c", "c/requirements.yaml": "dependencies: [{name: sub}, {name: absent}]", "c/charts/sub-1.0.tgz": packed},
-			Options{Filenames: []string{"c"}, Exclude: []string{"charts/absent", "*.tgz"}}, []string{noCRD},
+			files{"c/Chart.yaml": chartYAML("c"), "c/requirements.yaml": "dependencies: [{name: sub}, {name: absent}]", "c/charts/sub-1.0.tgz": packed},
+			Options{Filenames: []string{"c"}, Exclude: []string{"charts/absent", "*.tgz"}}, nil,
 		},
 		"packed in packed": {
-			files{"r/c.tgz": files{"c/Chart.yaml": "dependencies: [{name: sub}]", "c/charts/s.tgz": packed, "c/templates/a.yaml": templated}.pack(t)},
-			from("r"), []string{"r/c.tgz/c/charts/s.tgz/sub/crds/a.yaml:1 ikas [sea]", "unresolved r/c.tgz/c: …helm template r/c.tgz --include-crds…"},
+			files{"r/c.tgz": files{"c/Chart.yaml": chartYAML("c") + "dependencies: [{name: sub}]", "c/charts/s.tgz": packed, "c/templates/a.yaml": templated}.pack(t)},
+			from("r"), []string{"r/c.tgz/c/charts/s.tgz/sub/crds/a.yaml:1 ikas [sea]", "unresolved r/c.tgz/c: cannot render …"},
 		},
 		"an archive that is no subchart": {
-			files{"c/Chart.yaml": "name: c", "c/crds/a.tgz": files{"a.yaml": takos}.pack(t)}, from("c"), []string{"c/crds/a.tgz/a.yaml:1 takos [all]"},
+			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.tgz": files{"a.yaml": takos}.pack(t)}, from("c"), []string{"c/crds/a.tgz/a.yaml:1 takos [all]"},
 		},
 		"templates shared by a link": {
-			files{"r/a/t.yaml": templated, "r/c/Chart.yaml": "name: c", "r/c/templates": "-> ../a"},
+			files{"r/a/t.yaml": templated, "r/c/Chart.yaml": chartYAML("c"), "r/c/templates": "-> ../a"},
 			from("r"), []string{"unresolved r/c: cannot render …"},
 		},
+		".helmignore": {
+			files{"c/Chart.yaml": chartYAML("c"), "c/.helmignore": "drafts/", "c/crds/a.yaml": takos, "c/crds/drafts/a.yaml": ikas},
+			from("c", "c/**/*.yaml"), []string{"c/crds/a.yaml:1 takos [all]"},
+		},
+		"a library": {
+			files{"c/Chart.yaml": chartYAML("c") + "type: library", "c/templates/_a.tpl": templated}, from("c"), nil,
+		},
+		"one that Helm refuses": {
+			files{"c/Chart.yaml": "name: c\ndependencies: [{name: db}]", "c/crds/a.yaml": ikas, "c/templates/a.yaml": templated},
+			from("c"), []string{"c/crds/a.yaml:1 ikas [sea]", "missing c/charts/db: …", "unresolved c: cannot render …version is required…"},
+		},
+		"a loop of links": {
+			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.yaml": ikas, "c/charts/loop": "-> ..", "c/up": "-> ."}, from("c"), []string{"c/crds/a.yaml:1 ikas [sea]"},
+		},
+		"a subchart past a limit": {
+			files{"c/Chart.yaml": chartYAML("c"), "c/charts/s.tgz": announced(t), "c/templates/a.yaml": templated},
+			from("c"), []string{"broken c/charts/s.tgz: larger than…", "unresolved c: …an archive in it cannot be read…"},
+		},
 		"values without a chart": {
-			files{"a.yaml": takos}, Options{Filenames: []string{"a.yaml"}, HelmSet: []string{"a=b"}},
+			files{"a.yaml": takos}, Options{Filenames: []string{"a.yaml"}, Helm: HelmOptions{Set: []string{"a=b"}}},
 			[]string{"a.yaml:1 takos [all]", "warning --values and --set have no effect…"},
 		},
 	})
@@ -90,16 +113,19 @@ func gzipped(t *testing.T, write func(io.Writer) error) string {
 	return out.String()
 }
 
+// announced has only a header, so a refusal shows that no more was read.
+func announced(t *testing.T) string {
+	return gzipped(t, func(w io.Writer) error {
+		return tar.NewWriter(w).WriteHeader(&tar.Header{Name: "a.yaml", Size: maxBytes + 1})
+	})
+}
+
 func TestArchives(t *testing.T) {
 	whole := files{"a.yaml": takos, "b.yaml": ikas + strings.Repeat("# x\n", 1e5)}.pack(t)
 	nested := whole
 	for range maxLayers {
 		nested = files{"n.tgz": nested}.pack(t)
 	}
-	// Only the header is there, so a refusal shows that no more was read.
-	announced := gzipped(t, func(w io.Writer) error {
-		return tar.NewWriter(w).WriteHeader(&tar.Header{Name: "a.yaml", Size: maxBytes + 1})
-	})
 	compressed := gzipped(t, func(w io.Writer) error {
 		_, err := io.WriteString(w, takos)
 		return err
@@ -110,11 +136,11 @@ func TestArchives(t *testing.T) {
 		"one file":        {files{"r/a.yaml.gz": compressed}, from("r"), []string{"r/a.yaml.gz:1 takos [all]"}},
 		"cut short":       {files{"a.tgz": whole[:len(whole)-100]}, from("a.tgz"), []string{"a.tgz/a.yaml:1 …", "a.tgz/b.yaml:1 …", "broken a.tgz: …unexpected EOF"}},
 		"only in name":    {files{"r/a.tgz": "version 1"}, from("r"), []string{"broken r/a.tgz: not a gzip or tar archive"}},
-		"too large":       {files{"a.tgz": announced}, from("a.tgz"), []string{"broken a.tgz: larger than the limit of 256 MiB"}},
+		"too large":       {files{"a.tgz": announced(t)}, from("a.tgz"), []string{"broken a.tgz: larger than the limit of 256 MiB"}},
 		"too many layers": {files{"a.tgz": nested}, from("a.tgz"), []string{"broken a.tgz/n.tgz…: packed deeper than the limit of 8 levels"}},
 		"too deep inside": {
 			files{"a.tgz": files{"a.yaml": takos + "a: " + strings.Repeat("[", 1e5)}.pack(t)},
-			from("a.tgz"), []string{"broken a.tgz/a.yaml: …limit of 1000 levels"},
+			from("a.tgz"), []string{"broken a.tgz/a.yaml: …limit of 10000 levels"},
 		},
 		"links": {
 			files{"a.tgz": files{
@@ -122,7 +148,7 @@ func TestArchives(t *testing.T) {
 				"r/b.yaml": "-> b.crd", "r/crds": "-> ../../crds", "r/gone.json": "-> /r/a.yaml", "testdata/crds": "-> gone",
 			}.pack(t)},
 			Options{Filenames: []string{"a.tgz"}, Exclude: []string{"testdata"}},
-			[]string{"a.tgz/r/a.yaml:1 takos [all]", "unresolved a.tgz/r/b.yaml: it is a link…", "unresolved a.tgz/r/crds: it is a link…", "unresolved a.tgz/r/gone.json: it is a link…"},
+			[]string{"a.tgz/r/a.yaml:1 takos [all]", "unresolved a.tgz/r/b.yaml: it is a link…", "missing a.tgz/r/crds: it is a link…", "missing a.tgz/r/gone.json: it is a link…"},
 		},
 		"a name that leads out": {
 			files{"a.tgz": files{"../out.yaml": ikas, "in.yaml": takos}.pack(t)},
@@ -134,12 +160,23 @@ func TestArchives(t *testing.T) {
 func TestArchivesShareOneBudget(t *testing.T) {
 	inner := files{"a.txt": strings.Repeat("x", 40<<10), "b.txt": ""}.pack(t)
 	outer := files{"1.tgz": inner, "2.tgz": inner}.pack(t)
-	for want, left := range map[limitError]budget{errTooLarge: {64 << 10, 100}, errTooManyEntries: {1 << 20, 5}} {
-		tree := newTree(newReader(Options{}))
-		tree.addArchive(place{name: "a.tgz", budget: &left}, strings.NewReader(outer))
-		tree.read(t.Context())
-		if len(tree.Problems) != 1 || tree.Problems[0] != (Problem{Source: "a.tgz/2.tgz", Reason: want.Error()}) {
-			t.Errorf("got %v, want %v", tree.Problems, want)
+	for want, left := range map[error]budget{errTooLarge: {64 << 10, 100}, errTooManyEntries: {1 << 20, 5}} {
+		w := walker{reading: &reading{}, names: sets.New[string](), visited: sets.New[visit]()}
+		w.addIfArchive(file{name: "a.tgz", data: []byte(outer)}, within{budget: &left})
+		must(t, w.temp.remove())
+		if len(w.Problems) != 1 || w.Problems[0] != (Problem{Source: "a.tgz/2.tgz", Reason: want.Error(), Class: broken}) {
+			t.Errorf("got %v, want %v", w.Problems, want)
 		}
+	}
+}
+
+func TestArchiveWritesNothingOutside(t *testing.T) {
+	outside := t.TempDir()
+	files{"a.tgz": files{
+		"../../../../../../../.." + outside + "/a.yaml": takos, outside + "/b.yaml": takos, "link.d": "-> " + outside, "link.d/c.yaml": ikas,
+	}.pack(t)}.create(t)
+	wantRead(t, from("a.tgz"), "a.tgz/link.d/c.yaml:1 ikas [sea]", `broken a.tgz: entry "../…`)
+	if written, _ := os.ReadDir(outside); len(written) > 0 {
+		t.Errorf("got %v", written)
 	}
 }

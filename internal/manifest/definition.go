@@ -5,12 +5,14 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -20,31 +22,18 @@ const (
 	crdKind  = "CustomResourceDefinition"
 	crdGroup = "apiextensions.k8s.io"
 	xrdKind  = "CompositeResourceDefinition"
+	mrdKind  = "ManagedResourceDefinition"
+	kcpKind  = "APIResourceSchema"
+	kroKind  = "ResourceGraphDefinition"
 )
 
 // definers maps each kind that can define a category to its API group.
 var definers = map[string]string{
-	crdKind:                     crdGroup,
-	xrdKind:                     "apiextensions.crossplane.io",
-	"ManagedResourceDefinition": "apiextensions.crossplane.io",
-	"APIResourceSchema":         "apis.kcp.io",
-}
-
-var (
-	definerKinds = slices.Sorted(maps.Keys(definers))
-	// declaration finds a definer in text that cannot be parsed, such as a template or Jsonnet.
-	declaration = regexp.MustCompile(`kind["']?\s*[:=]\s*["']?(` + strings.Join(definerKinds, "|") + `)\b`)
-	// operation finds a JSON patch in such text.
-	operation = regexp.MustCompile(`path["']?\s*:\s*["']?/spec/`)
-	// namesPath matches what a JSON patch or a replacement that sets categories points to.
-	namesPath = regexp.MustCompile(`^/?spec[/.](names|claimNames)([/.]categories|$)`)
-	clues     = append([]string{"apiVersion: " + crdGroup + "/", "/spec/names", "/spec/claimNames"}, definerKinds...)
-)
-
-// mentionsDefiner reports whether text may have to do with a definition.
-func mentionsDefiner(text string) bool {
-	text = strings.ReplaceAll(text, "\x00", "") // UTF-16 without a byte order mark.
-	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) })
+	crdKind: crdGroup,
+	xrdKind: "apiextensions.crossplane.io",
+	mrdKind: "apiextensions.crossplane.io",
+	kcpKind: "apis.kcp.io",
+	kroKind: "kro.run",
 }
 
 // Definition is what a CRD, or an object of a kind like it, adds to discovery.
@@ -56,7 +45,10 @@ type Definition struct {
 	// Resources holds one resource, and a second for a Crossplane claim.
 	Resources []discovery.Resource
 
-	file string
+	file        string
+	line, order int
+	// inputs counts the files of the build that it comes from. An overlay has more than its base.
+	inputs int
 	// obsolete is set for a CRD that current clusters refuse.
 	obsolete bool
 }
@@ -66,68 +58,147 @@ func (d Definition) fingerprint() string {
 	return fmt.Sprintf("%q%q%#v", d.Group, d.ServedVersions, d.Resources)
 }
 
-var customVerbs = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
-
-// decodeDefinition rejects what a cluster would, as far as it could change a finding.
-func decodeDefinition(n node, kind, apiVersion string) (Definition, error) {
-	group, version, _ := strings.Cut(apiVersion, "/")
-	// kcp's group ended in .dev until 0.11.
-	if definers[kind] != strings.Replace(group, "kcp.dev", "kcp.io", 1) || kind == crdKind && version != "v1" && version != "v1beta1" {
-		return Definition{}, fmt.Errorf("kind %.80q does not go with apiVersion %.80q", kind, apiVersion)
-	}
-	var f fields
-	d := Definition{Group: f.required(n, "spec.group"), obsolete: kind == crdKind && version == "v1beta1"}
-	resource := decodeNames(&f, n, "spec.names")
-
-	scope := f.text(n, "spec.scope")
-	switch {
-	case kind == xrdKind && (scope == "LegacyCluster" || scope == "" && version != "v2"):
-		scope = "Cluster"
-	case kind == xrdKind || d.obsolete:
-		scope = cmp.Or(scope, "Namespaced")
-	}
-	if resource.Namespaced = scope == "Namespaced"; !resource.Namespaced && scope != "Cluster" {
-		f.failf("spec.scope must be Namespaced or Cluster, found %.80q", scope)
-	}
-	d.Resources = []discovery.Resource{resource}
-
-	if kind == xrdKind {
-		// Crossplane adds a category to each CRD that it makes.
-		d.Resources[0].Categories = append(d.Resources[0].Categories, "composite")
-		if !n.get("spec", "claimNames").absent() {
-			claim := decodeNames(&f, n, "spec.claimNames")
-			claim.Namespaced, claim.Categories = true, append(claim.Categories, "claim")
-			d.Resources = append(d.Resources, claim)
-		}
-	}
-
-	versions := f.list(n, "spec.versions")
-	for _, v := range versions {
-		if f.flag(v, "served") {
-			d.ServedVersions = append(d.ServedVersions, f.text(v, "name"))
-		}
-	}
-	if only := f.text(n, "spec.version"); len(versions) == 0 && d.obsolete && only != "" {
-		d.ServedVersions = []string{only}
-	} else if len(versions) == 0 {
-		f.failf("spec.versions is missing")
-	}
-	return d, f.err
+// spec has the fields of all the kinds, as far as they reach discovery.
+type spec struct {
+	Group      string    `json:"group"`
+	Scope      string    `json:"scope"`
+	Names      *names    `json:"names"`
+	ClaimNames *names    `json:"claimNames"`
+	Version    string    `json:"version"`
+	Versions   []version `json:"versions"`
+	Schema     struct {
+		APIVersion string `json:"apiVersion"`
+		Group      string `json:"group"`
+		Scope      string `json:"scope"`
+		names
+	} `json:"schema"`
 }
 
-func decodeNames(f *fields, n node, path string) discovery.Resource {
-	r := discovery.Resource{
-		Plural:     f.required(n, path+".plural"),
-		Singular:   f.text(n, path+".singular"),
-		Kind:       f.required(n, path+".kind"),
-		Verbs:      customVerbs,
-		ShortNames: f.texts(n, path+".shortNames"),
-		Categories: f.texts(n, path+".categories"),
+type names struct {
+	Plural     string   `json:"plural"`
+	Singular   string   `json:"singular"`
+	Kind       string   `json:"kind"`
+	ShortNames []string `json:"shortNames"`
+	Categories []string `json:"categories"`
+}
+
+type version struct {
+	Name   string `json:"name"`
+	Served bool   `json:"served"`
+}
+
+// decodeSpec fills in all that it can, even if it fails.
+func decodeSpec(raw json.RawMessage) (s spec, err error) {
+	if raw != nil {
+		err = utiljson.Unmarshal(raw, &s)
 	}
-	for _, category := range r.Categories {
-		if problems := validation.IsDNS1035Label(category); len(problems) > 0 {
-			f.failf("category %.80q: %s", category, problems[0])
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		want := map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list"}[wrong.Type.Kind()]
+		err = fmt.Errorf("%s: found %s in place of %s", strings.TrimSuffix("spec."+wrong.Field, "."), wrong.Value, cmp.Or(want, "a map"))
+	}
+	return s, err
+}
+
+// setDefaults does what the kind's own project does before it makes a CRD.
+func (s *spec) setDefaults(kind, apiVersion string) {
+	switch {
+	case kind == crdKind && apiVersion == crdGroup+"/v1beta1":
+		if s.Scope = cmp.Or(s.Scope, "Namespaced"); len(s.Versions) == 0 && s.Version != "" {
+			s.Versions = []version{{s.Version, true}}
+		}
+	case kind == xrdKind && (s.Scope == "LegacyCluster" || s.Scope == "" && !strings.HasSuffix(apiVersion, "/v2")):
+		s.Scope = "Cluster"
+	case kind == xrdKind, kind == mrdKind:
+		s.Scope = cmp.Or(s.Scope, "Namespaced")
+	case kind == kroKind:
+		schema, singular := s.Schema, strings.ToLower(s.Schema.Kind)
+		*s = spec{Group: cmp.Or(schema.Group, "kro.run"), Scope: cmp.Or(schema.Scope, "Namespaced")}
+		if singular != "" || schema.ShortNames != nil || schema.Categories != nil {
+			s.Names = &names{pluralize(singular), singular, schema.Kind, schema.ShortNames, schema.Categories}
+		}
+		if schema.APIVersion != "" {
+			s.Versions = []version{{schema.APIVersion, true}}
 		}
 	}
-	return r
+}
+
+// pluralize knows the regular nouns. kro's library for this knows more, but
+// importing it would make every command read files in the working directory.
+func pluralize(word string) string {
+	switch {
+	case hasExtension(word, []string{"ss", "us", "sh", "ch", "x", "z"}):
+		return word + "es"
+	case strings.HasSuffix(word, "y") && !hasExtension(word, []string{"ay", "ey", "oy", "uy"}):
+		return strings.TrimSuffix(word, "y") + "ies"
+	case word == "" || strings.HasSuffix(word, "s"):
+		return word
+	}
+	return word + "s"
+}
+
+func (s *spec) setsNames() bool { return s.Names != nil || s.ClaimNames != nil }
+
+// mayBePatch reports whether the spec has at most one of the parts that every definition has.
+func (s *spec) mayBePatch() bool {
+	parts := []bool{s.Group != "", s.Names != nil && s.Names.Plural != "", s.Versions != nil}
+	return len(slices.DeleteFunc(parts, func(has bool) bool { return !has })) <= 1
+}
+
+// definition rejects what a cluster would, as far as it could change a finding.
+func (s *spec) definition(kind, apiVersion string) (Definition, error) {
+	group, version, _ := strings.Cut(apiVersion, "/")
+	d := Definition{Group: s.Group, obsolete: kind == crdKind && version == "v1beta1"}
+	resource, err := s.Names.resource("spec.names", s.Scope == "Namespaced")
+	switch {
+	// kcp's group ended in .dev until 0.11.
+	case definers[kind] != strings.Replace(group, "kcp.dev", "kcp.io", 1) || kind == crdKind && version != "v1" && !d.obsolete:
+		return d, fmt.Errorf("kind %.80q does not go with apiVersion %.80q", kind, apiVersion)
+	case kind == kroKind && (resource.Kind == "" || s.Versions == nil):
+		return d, errors.New("spec.schema needs a kind and an apiVersion")
+	case s.Group == "" && kind != kcpKind:
+		return d, errors.New("spec.group is missing")
+	case err != nil:
+		return d, err
+	case s.Scope != "Namespaced" && s.Scope != "Cluster":
+		return d, fmt.Errorf("spec.scope must be Namespaced or Cluster, found %.80q", s.Scope)
+	case len(s.Versions) == 0:
+		return d, errors.New("spec.versions is missing")
+	}
+	for _, v := range s.Versions {
+		if v.Served {
+			d.ServedVersions = append(d.ServedVersions, v.Name)
+		}
+	}
+	// Crossplane adds a category to each CRD that it makes.
+	if d.Resources = []discovery.Resource{resource}; kind == xrdKind {
+		d.Resources[0].Categories = append(d.Resources[0].Categories, "composite")
+	}
+	if kind == xrdKind && s.ClaimNames != nil {
+		resource, err = s.ClaimNames.resource("spec.claimNames", true)
+		resource.Categories = append(resource.Categories, "claim")
+		d.Resources = append(d.Resources, resource)
+	}
+	return d, err
+}
+
+var customVerbs = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+
+func (n *names) resource(path string, namespaced bool) (discovery.Resource, error) {
+	n = cmp.Or(n, &names{})
+	r := discovery.Resource{
+		Plural: n.Plural, Singular: n.Singular, Kind: n.Kind, Namespaced: namespaced,
+		Verbs: customVerbs, ShortNames: n.ShortNames, Categories: n.Categories,
+	}
+	switch {
+	case n.Plural == "":
+		return r, fmt.Errorf("%s.plural is missing", path)
+	case n.Kind == "":
+		return r, fmt.Errorf("%s.kind is missing", path)
+	}
+	for _, category := range n.Categories {
+		if problems := validation.IsDNS1035Label(category); len(problems) > 0 {
+			return r, fmt.Errorf("category %.80q: %s", category, problems[0])
+		}
+	}
+	return r, nil
 }

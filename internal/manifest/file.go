@@ -4,124 +4,122 @@
 package manifest
 
 import (
-	"bytes"
-	"context"
-	"errors"
-	"io"
-	"io/fs"
+	"fmt"
 	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
-// maxBuffered is how much of a stream is kept in memory and not in a temporary file.
-const maxBuffered = 16 << 20
-
-var errNotManifest = errors.New("it seems to hold a definition, but is not YAML or JSON; check what it generates with -f -")
-
-// readFile reads a manifest or an archive.
-func (r *reader) readFile(ctx context.Context, p place) {
-	f, err := os.Open(p.path)
-	if err != nil {
-		r.report(Broken, p.name, cause(err))
-		return
+var (
+	manifestExtensions = []string{".yaml", ".yml", ".json"}
+	archiveExtensions  = []string{".tgz", ".tar.gz", ".tar", ".yaml.gz", ".yml.gz", ".json.gz"}
+	// templateExtensions are those of files that manifests are generated from.
+	// Prose and programs are left out, since they speak of categories for many reasons.
+	templateExtensions = []string{
+		".tpl", ".tmpl", ".gotmpl", ".template", ".in", ".j2", ".jinja", ".jinja2", ".erb", ".jsonnet", ".libsonnet", ".cue", ".tf", ".txt",
 	}
-	defer func() { _ = f.Close() }()
-	switch info, err := f.Stat(); {
-	case err != nil:
-		r.report(Broken, p.name, cause(err))
-	case !info.Mode().IsRegular():
-		r.readStream(ctx, p, f)
-	case info.Size() > maxBytes:
-		r.report(Broken, p.name, errTooLarge)
-	default:
-		r.readData(ctx, p, io.NewSectionReader(f, 0, info.Size()))
-	}
+)
+
+func hasExtension(name string, extensions ...[]string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(slices.Concat(extensions...), func(e string) bool { return strings.HasSuffix(name, e) })
 }
 
-// readStream takes in the whole stream before it parses any, so that one past
-// the limit is refused quickly.
-func (r *reader) readStream(ctx context.Context, p place, in io.Reader) {
-	if err := spool(in, func(data *io.SectionReader) { r.readData(ctx, p, data) }); err != nil {
-		r.report(Broken, p.name, err)
-	}
+// worthReading also takes any name like crd.yaml.envsubst, but for vim's swap files.
+func worthReading(name string) bool {
+	extension := filepath.Ext(name)
+	return isKustomization(name) || hasExtension(name, manifestExtensions, templateExtensions) ||
+		extension != ".swp" && hasExtension(strings.TrimSuffix(name, extension), manifestExtensions)
 }
 
-func (r *reader) readData(ctx context.Context, p place, data *io.SectionReader) {
-	if isArchive(p, data) {
-		t := newTree(r)
-		p.chart = nil // helm does not look inside it.
-		t.addArchive(p, data)
-		t.read(ctx)
-		return
-	}
-	c := parse(p.name, data)
-	if p.isTemplate && c.broken() {
-		// Programs speak of these kinds for many reasons.
-		c.mentions = declaration.MatchReader(decode(data))
-	}
-	r.account(p, c)
+// mayLeadToManifests goes by the name of a link that cannot be followed. One
+// without an extension may be meant for a folder. Emacs locks a file with ".#".
+func mayLeadToManifests(name string) bool {
+	name = filepath.Base(name)
+	return (filepath.Ext(name) == "" || hasExtension(name, manifestExtensions, archiveExtensions)) && !strings.HasPrefix(name, ".#")
 }
 
-func spool(in io.Reader, use func(*io.SectionReader)) error {
-	in = io.LimitReader(in, maxBytes+1)
-	head, err := io.ReadAll(io.LimitReader(in, maxBuffered))
-	if err != nil {
-		return err
-	}
-	if len(head) < maxBuffered {
-		use(io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head))))
-		return nil
-	}
-	f, err := os.CreateTemp("", "kubectl-category-")
-	if err != nil {
-		return err
-	}
-	defer func() { _, _ = f.Close(), os.Remove(f.Name()) }()
-	size, err := io.Copy(f, io.MultiReader(bytes.NewReader(head), in))
-	if err != nil {
-		return err
-	}
-	if size > maxBytes {
-		return errTooLarge
-	}
-	use(io.NewSectionReader(f, 0, size))
-	return nil
+// file is a file, folder or stream, and how it was reached.
+type file struct {
+	// name is what the user is shown. It differs from path inside an archive.
+	name, path string
+	// real is the absolute path without links.
+	real string
+	// data is the content of a stream, which has no path.
+	data []byte
+	// root is the name of the argument that it lies below, and order that argument's place.
+	root  string
+	order int
+	// named is set if the user gave this very file.
+	named bool
+	// loose is set if it need not be YAML or JSON.
+	loose bool
+	// built is set if a kustomization has made sense of it.
+	built bool
 }
 
-// readText returns a regular file as it is.
-func readText(path string) (string, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular():
-		return "", errors.New("not a regular file")
-	case info.Size() > maxBytes:
-		return "", errTooLarge
+func (f file) read() ([]byte, error) {
+	if f.path == "" {
+		return f.data, nil
 	}
-	data, err := os.ReadFile(path)
-	return string(data), err
+	return readFile(f.path)
 }
 
-func readAll(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxBytes+1))
-	if len(data) > maxBytes {
-		return nil, errTooLarge
+func (f file) child(name string) file {
+	scheme, rest := "", f.name
+	if isURL(rest) {
+		i := strings.Index(rest, "//") + len("//")
+		scheme, rest = rest[:i], rest[i:]
 	}
-	return data, err
+	return file{name: scheme + filepath.Join(rest, name), path: filepath.Join(f.path, name), root: f.root, order: f.order}
 }
 
-// ReadAll returns a stream within the size limit, in UTF-8.
-func ReadAll(in io.Reader) ([]byte, error) {
-	data, err := readAll(in)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))))
+// below returns the path from a folder down to the file, with slashes.
+func (f file) below(folder file) string {
+	relative, _ := filepath.Rel(folder.name, f.name) // One name is built on the other.
+	return filepath.ToSlash(relative)
 }
 
-// cause drops the path from an error, since it may be a temporary one.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
+func realPath(path string) (string, error) {
+	// Abs would clean away a ".." that follows a link.
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
 	}
-	return err
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	return filepath.Join(dir, path), err
+}
+
+// exclusions are the globs of what to pass over.
+type exclusions []string
+
+func slashed(name string) string { return path.Clean(filepath.ToSlash(name)) }
+
+func parseExclusions(patterns []string) (exclusions, error) {
+	var e exclusions
+	for _, pattern := range patterns {
+		if !doublestar.ValidatePattern(slashed(pattern)) {
+			return nil, fmt.Errorf("%q: %w", pattern, doublestar.ErrBadPattern)
+		}
+		e = append(e, slashed(pattern), slashed(pattern)+"/**")
+	}
+	return e, nil
+}
+
+// cover reports whether a glob matches the name as it is shown, or any part of
+// it from the argument down. The folders above the argument must not count: a
+// checkout in /tmp/test is not all tests.
+func (e exclusions) cover(f file) bool {
+	name := slashed(f.name)
+	own := strings.TrimPrefix(name, path.Dir(slashed(f.root))+"/")
+	return slices.ContainsFunc(e, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated("**/"+glob, own)
+	})
 }

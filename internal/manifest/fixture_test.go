@@ -94,6 +94,8 @@ type readCase struct {
 	want    []string
 }
 
+var classes = map[Class]string{broken: "broken", unresolved: "unresolved", missing: "missing", {Broken: true, Missing: true}: "broken and missing"}
+
 func from(arguments ...string) Options { return Options{Filenames: arguments} }
 
 func runCases(t *testing.T, cases map[string]readCase) {
@@ -119,7 +121,7 @@ func wantRead(t *testing.T, o Options, want ...string) {
 		}
 	}
 	for _, p := range input.Problems {
-		got = append(got, fmt.Sprint([]string{Broken: "broken", Unresolved: "unresolved"}[p.Class], " ", p))
+		got = append(got, fmt.Sprint(classes[p.Class], " ", p))
 	}
 	for _, warning := range input.Warnings {
 		got = append(got, "warning "+warning)
@@ -133,5 +135,3 @@ func wantRead(t *testing.T, o Options, want ...string) {
 		t.Errorf("temporary files are left: %v", left)
 	}
 }
-
-const noCRD = "warning the input has no CustomResourceDefinition"

@@ -9,124 +9,103 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/kube-categories/kube-categories/internal/text"
+	"helm.sh/helm/v4/pkg/chart/common"
 )
 
-var literalPlural = regexp.MustCompile(`(?m)\bplural["']?:\s*["']?([a-z][a-z0-9-]*)["']?\s*(?:[,}#]|$)`)
-
-// marksIn counts the kinds and plurals by which definitions show in text, be it
-// rendered or not. The kinds alone would let a loop make up for one that is off.
-func marksIn(text string) map[string]int {
-	marks := map[string]int{}
-	for _, match := range slices.Concat(declaration.FindAllStringSubmatch(text, -1), literalPlural.FindAllStringSubmatch(text, -1)) {
-		marks[match[1]]++
-	}
-	return marks
+// HelmOptions go to helm for every chart, as the flags of the same names.
+type HelmOptions struct {
+	Values, Set []string
+	KubeVersion string
+	APIVersions []string
+	// ClusterVersion, if set, is asked once a chart needs the default of KubeVersion.
+	ClusterVersion func(context.Context) (string, error)
 }
 
-// readTemplates renders a chart, and names each template that may hold a
-// definition which did not come out.
-func (t *tree) readTemplates(ctx context.Context, c *chart, templates []template, plain sets.Set[string]) {
-	output, err := t.render(ctx, c)
-	if err != nil {
-		t.reportUnrendered(c, templates, err)
-		return
-	}
+func (o HelmOptions) hasValues() bool { return len(o.Values)+len(o.Set) > 0 }
 
-	type key struct{ template, mark string }
-	unclaimed := map[key]int{}
-	for _, tpl := range templates {
-		for mark, n := range tpl.marks {
-			unclaimed[key{tpl.name, mark}] -= n
+func (o HelmOptions) validate() error {
+	for _, file := range o.Values {
+		if _, err := os.Stat(file); err != nil && !isURL(file) {
+			return fmt.Errorf("--values: %w", err)
 		}
 	}
-	for _, document := range strings.Split("\n"+output, "\n---\n# Source: ")[1:] {
-		source, body, _ := strings.Cut(document, "\n")
-		_, source, _ = strings.Cut(source, "/")
-		p := c.find(source)
-		// A template that needs no rendering has been read as it stands.
-		if t.excluded(p) || plain.Has(p.name) {
-			continue
-		}
-		rendered := parseText(p.name, body)
-		for i := range rendered.definitions {
-			rendered.definitions[i].Source = p.name
-		}
-		for mark, n := range marksIn(body) {
-			unclaimed[key{p.name, mark}] += n
-		}
-		t.account(place{name: p.name + " as rendered"}, rendered)
+	if _, err := common.ParseKubeVersion(o.KubeVersion); err != nil && o.KubeVersion != "" {
+		return fmt.Errorf("--kube-version: %w", err)
 	}
+	return nil
+}
 
-	// Marks beyond a template's own come from the files that it includes.
-	surplus := map[string]int{}
-	for k, n := range unclaimed {
-		surplus[k.mark] += max(n, 0)
+func (r *reading) render(ctx context.Context, c *chart) (output []byte, err error) {
+	if c.err != nil {
+		return nil, c.err
 	}
-	for _, tpl := range templates {
-		for mark := range tpl.marks {
-			switch missing := -unclaimed[key{tpl.name, mark}]; {
-			case missing <= 0:
-			case tpl.included && surplus[mark] >= missing:
-				surplus[mark] -= missing
-			default:
-				t.report(Unresolved, tpl.name, errors.New("it holds a definition that these values do not render; turn that on with --set or --values"))
+	if r.Helm.KubeVersion == "" && r.Helm.ClusterVersion != nil {
+		if r.Helm.KubeVersion, err = r.Helm.ClusterVersion(ctx); err != nil {
+			return nil, fmt.Errorf("give --kube-version, since the cluster's is unknown: %w", err)
+		}
+	}
+	if len(c.absent()) == 0 {
+		return r.Helm.run(ctx, c.real)
+	}
+	for _, whole := range []bool{true, false} {
+		var dir string
+		if dir, err = r.copyWithStandIns(c, whole); err == nil {
+			if output, err = r.Helm.run(ctx, dir); err == nil {
+				break
 			}
 		}
 	}
+	return output, err
 }
 
-func (t *tree) reportUnrendered(c *chart, templates []template, err error) {
-	var names []string
-	for _, tpl := range templates {
-		if tpl.mentions {
-			names = append(names, strings.Join(c.relative(tpl.place), "/"))
+var includedName = regexp.MustCompile(`\b(?:include|template)\s+("[^"\\\n]+")`)
+
+// copyWithStandIns gives a chart an empty one for each missing dependency, since
+// helm would refuse it otherwise. Unless the copy is whole, it also lacks the
+// templates that mention no definition, which may need more of the dependency.
+func (r *reading) copyWithStandIns(c *chart, whole bool) (string, error) {
+	dir, err := r.temp.newFolder()
+	files := map[string][]byte{}
+	// These are blank. Helm prefers a chart's own, and any that is not blank.
+	var helpers []byte
+	for _, f := range c.loaded.Raw {
+		if !whole && strings.HasPrefix(f.Name, "templates/") && !strings.HasPrefix(path.Base(f.Name), "_") && !mentionsKind(f.Data) {
+			continue
+		}
+		files[f.Name] = f.Data
+		for _, match := range includedName.FindAllSubmatch(f.Data, -1) {
+			helpers = fmt.Appendf(helpers, "{{ define %s }}{{ end }}", match[1])
 		}
 	}
-	what := "templates that mention a definition (" + text.List(names, 3) + ")"
-	switch {
-	case isLimit(err):
-		t.report(Broken, c.name, fmt.Errorf("as rendered: %w", err))
-		return
-	case len(names) == 0 && len(t.HelmValues)+len(t.HelmSet) == 0:
-		return
-	case len(names) == 0:
-		what = "the templates, to which the given values may add a definition"
+	for i, name := range c.absent() {
+		files[fmt.Sprintf("charts/stand-in-%d/%s", i, chartFile)] = fmt.Appendf(nil, "{apiVersion: v2, name: %q, version: 0.0.0}", name)
 	}
-	pipe := []string{"helm", "template", cmp.Or(c.archive, c.name), "--include-crds"}
-	for _, file := range t.HelmValues {
-		pipe = append(pipe, "--values", redact(file))
+	files["templates/_stand-ins.tpl"] = helpers
+	for name, data := range files {
+		err = cmp.Or(err, r.temp.create(dir, filepath.FromSlash(name), bytes.NewReader(data)))
 	}
-	if len(t.HelmSet) > 0 {
-		pipe = append(pipe, "--set", "...") // These may be secrets, and the message may go to a log.
-	}
-	for i := range pipe {
-		pipe[i] = quote(pipe[i])
-	}
-	t.report(Unresolved, c.name, fmt.Errorf("cannot render %s: %w; where helm can, run: %s | kubectl category lint -f -", what, err, strings.Join(pipe, " ")))
+	return dir, cause(err)
 }
 
-func (t *tree) render(ctx context.Context, c *chart) (string, error) {
-	if slices.ContainsFunc(c.family(), func(c *chart) bool { return c.damaged }) {
-		return "", errors.New("a subchart cannot be read")
-	}
-	ctx, cancel := withTimeout(ctx, helmTimeout)
+// run uses the helm program. Helm's engine as a library would add about half to
+// the start-up of every command, since it compiles JSON schemas when it is loaded.
+func (o HelmOptions) run(ctx context.Context, dir string) ([]byte, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, helmTimeout, timedOut(helmTimeout))
 	defer cancel()
 	// An absolute path can be taken for neither a flag nor a repository's chart.
-	args := []string{"template", c.real}
-	for _, file := range t.HelmValues {
-		args = append(args, "--values", file)
-	}
-	for _, value := range t.HelmSet {
-		args = append(args, "--set", value)
+	args := []string{"template", dir, "--kube-version=" + o.KubeVersion}
+	for flag, values := range map[string][]string{"--values=": o.Values, "--set=": o.Set, "-a=": o.APIVersions} {
+		for _, value := range values {
+			args = append(args, flag+value)
+		}
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "helm", args...)
@@ -136,37 +115,21 @@ func (t *tree) render(ctx context.Context, c *chart) (string, error) {
 		err = cmd.Start()
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("helm is not on the path")
+		return nil, errors.New("helm is not on the path")
 	} else if err != nil {
-		return "", err
+		return nil, err
 	}
-
-	output, readErr := readAll(stdout)
+	output, readErr := readBytes(stdout)
 	if readErr != nil {
 		cancel()
 	}
 	if err := cmd.Wait(); err != nil || readErr != nil {
-		return "", cmp.Or(readErr, context.Cause(ctx), helmError(stderr.String(), err))
+		// Warnings come before the error, and advice after it.
+		_, message, _ := strings.Cut(stderr.String(), "Error: ")
+		message, _, _ = strings.Cut(cmp.Or(message, stderr.String()), "\n\nUse --debug")
+		return nil, cmp.Or(readErr, context.Cause(ctx), fmt.Errorf("helm: %.500s", cmp.Or(oneLine(message), fmt.Sprint(err))))
 	}
-	return string(output), nil
-}
-
-// helmError keeps the error, without the warnings before it and the advice after it.
-func helmError(stderr string, exit error) error {
-	if _, message, ok := strings.Cut(stderr, "Error: "); ok {
-		stderr, _, _ = strings.Cut(message, "\n\nUse --debug")
-	}
-	return fmt.Errorf("helm: %.500s", cmp.Or(oneLine(stderr), exit.Error()))
+	return output, nil
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// quote makes s one word for a shell.
-func quote(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}

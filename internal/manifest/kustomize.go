@@ -4,183 +4,145 @@
 package manifest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-// buildAll builds the kustomizations met under -f. A base is built on its own
-// too, since it can be installed so. Overlays come after their bases.
-func (r *reader) buildAll(ctx context.Context, kustomizations []place) []Definition {
+// buildAll builds the kustomizations among the files, and then the targets of
+// -r. A base is built on its own too, since it can be installed so. It returns
+// the files that are left to read.
+func (r *reading) buildAll(ctx context.Context, files []file) []file {
 	var builds []*build
-	var components []place
-	for _, p := range kustomizations {
-		if isComponent(p.path) {
-			components = append(components, p)
-		} else if ctx.Err() == nil {
-			builds = append(builds, r.build(ctx, p, false))
+	for _, f := range files {
+		if isKustomization(f.path) && ctx.Err() == nil {
+			builds = append(builds, r.build(ctx, f, false))
+		}
+	}
+	for i, target := range r.Kustomizations {
+		f := file{name: redact(target), path: target, root: target, order: math.MaxInt32/2 + i, named: true}
+		if path := kustomizationIn(target); path != "" {
+			f.name, f.path = path, path
+			f.real, _ = realPath(path) // The build reports what is wrong with it.
+		} else if !remote.MatchString(target) {
+			r.report(broken, target, errors.New("not a folder with a kustomization"))
+			continue
+		}
+		builds = append(builds, r.build(ctx, f, true))
+	}
+
+	// used holds the files whose result has come out, and sound those of builds that lack no file.
+	used, sound := sets.New[string](), sets.New[string]()
+	for _, b := range builds {
+		if b.succeeded() {
+			used.Insert(slices.Collect(maps.Keys(b.inputs))...)
+			if !slices.ContainsFunc(b.gaps, func(g gap) bool { return g.isLocal }) {
+				sound.Insert(slices.Collect(maps.Keys(b.inputs))...)
+			}
 		}
 	}
 	for _, b := range builds {
-		r.claim(b)
-	}
-	// A component that nothing uses may bring definitions. Its patches have not
-	// met their targets, so its files stay unclaimed and are read as they stand.
-	for _, p := range components {
-		if !r.built.Has(p.real) {
-			b := r.build(ctx, p, false)
-			b.err = nil
-			builds = append(builds, b)
+		relevant := b.named
+		for _, path := range slices.Sorted(maps.Keys(b.inputs)) {
+			// A file of a clone is gone, and has no real path.
+			if f := b.placeOf(path); b.inputs[path].relevant() && !sound.Has(path) {
+				if relevant = true; f.real != "" && !r.exclude.cover(f) {
+					files = append(files, f)
+				}
+			}
+		}
+		if r.reportTrouble(b, relevant); b.succeeded() {
+			r.addResults(b)
 		}
 	}
-
-	slices.SortStableFunc(builds, func(a, b *build) int { return cmp.Compare(len(a.files), len(b.files)) })
-	var definitions []Definition
-	for _, b := range builds {
-		definitions = append(definitions, r.accountBuild(ctx, b)...)
+	for i, f := range files {
+		files[i].built = used.Has(f.real)
 	}
-	return definitions
+	return slices.DeleteFunc(files, func(f file) bool { return f.built && !f.named })
 }
 
-// buildTarget builds the argument of -k.
-func (r *reader) buildTarget(ctx context.Context, target string) {
-	p := place{name: redact(target), path: target, root: target, named: true}
-	if file := kustomizationIn(target); file != "" {
-		p.name, p.path = file, file
-		p.real, _ = realPath(file) // The build reports what is wrong with it.
-	} else if !isRemote(target) {
-		r.report(Broken, target, errors.New("not a folder with a kustomization"))
-		return
+// succeeded is false for a component on its own, whose patches have not met their targets.
+func (b *build) succeeded() bool { return b.err == nil && (!b.isComponent || b.mayFetch) }
+
+func (r *reading) build(ctx context.Context, f file, mayFetch bool) *build {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	b := &build{
+		FileSystem: filesys.MakeFsOnDisk(), file: f, dir: f.path, inputs: map[string]*content{},
+		mayFetch: mayFetch, timeout: r.Timeout, ctx: ctx, cancel: cancel,
 	}
-	b := r.build(ctx, p, true)
-	r.claim(b)
-	r.add(r.accountBuild(ctx, b)...)
+	if f.real != "" {
+		if b.dir, b.err = realPath(filepath.Dir(f.path)); b.err != nil {
+			return b
+		}
+	}
+	var clones string
+	if mayFetch {
+		clones, _ = r.temp.newFolder() // If that fails so will a clone, but there may be none.
+	}
+	defer confine(b, clones)()
+	if err := await(ctx, b.run); err != nil {
+		return &build{file: f, mayFetch: mayFetch, err: err}
+	}
+	return b
 }
 
-func (r *reader) claim(b *build) {
+// reportTrouble passes over a failure that is known to have nothing to do with a definition.
+func (r *reading) reportTrouble(b *build, relevant bool) {
+	for _, g := range b.gaps {
+		if f := b.placeOf(g.path); !r.exclude.cover(f) {
+			r.report(Class{Broken: g.isLocal && relevant, Missing: true}, f.name, g.err)
+		}
+	}
 	if b.err == nil {
-		r.built.Insert(slices.Collect(maps.Keys(b.files))...)
-	}
-}
-
-// accountBuild reports what is wrong with a build, and returns its definitions.
-func (r *reader) accountBuild(ctx context.Context, b *build) []Definition {
-	for _, gap := range b.gaps {
-		if p := b.placeOf(gap.file); !r.excluded(p) {
-			r.report(Unresolved, p.name, gap.err)
-		}
-	}
-	if b.err != nil {
-		r.accountFailure(ctx, b)
-		return nil
-	}
-
-	// A definition that the build has not changed is best named by its own file.
-	origins := map[string]Definition{}
-	for _, path := range slices.Sorted(maps.Keys(b.files)) {
-		p := b.placeOf(path)
-		if p.real == "" {
-			continue // It was in a clone, which is gone.
-		}
-		for _, d := range b.files[path] {
-			d.file, d.Source = p.name, p.name+d.Source
-			origins[d.fingerprint()] = d
-		}
-	}
-	var definitions []Definition
-	for _, c := range b.objects {
-		for _, d := range c.definitions {
-			d.Source = b.name
-			if origin, ok := origins[d.fingerprint()]; ok {
-				d.file, d.Source = origin.file, origin.Source
-			}
-			if !r.excluded(place{name: d.file, root: b.root}) {
-				definitions = append(definitions, d)
-			}
-		}
-		r.report(Broken, c.file, slices.Concat(c.syntax, c.invalid, c.fragments)...)
-		r.report(Unresolved, c.file, c.partial...)
-	}
-	return definitions
-}
-
-// accountFailure falls back on the files that a kustomization names. It passes
-// over one that is known to lead to no definition.
-func (r *reader) accountFailure(ctx context.Context, b *build) {
-	refs := &references{built: r.built, seen: sets.New[string]()}
-	refs.follow(b.path)
-	for _, path := range refs.files {
-		if p := b.placeOf(path); !r.built.Has(p.real) && !r.excluded(p) {
-			r.readOnce(ctx, p)
-		}
+		return
 	}
 	switch err := fmt.Errorf("cannot build: %s", oneLine(b.err.Error())); {
-	case isLimit(b.err) || len(b.gaps) == 0 && (b.named || refs.relevant):
-		r.reportUnlessBuilt(Broken, b.place, false, err)
-	case b.named || refs.relevant || refs.unknown:
-		r.reportUnlessBuilt(Unresolved, b.place, false, err)
+	case isLimit(b.err):
+		r.report(broken, b.name, err)
+	case strings.Contains(b.err.Error(), "external plugins disabled"), strings.Contains(b.err.Error(), "--enable-helm"):
+		r.report(unresolved, b.name, errors.New("cannot build: it needs a plugin, and none is run; check what it generates with -f -"))
+	case b.isComponent && !b.mayFetch:
+	case relevant: // A patch may have its target in a gap.
+		r.report(Class{Broken: len(b.gaps) == 0, Missing: !b.fetches && (len(b.gaps) > 0 || b.lacksFile)}, b.name, err)
+	case b.unreadable:
+		r.report(unresolved, b.name, err)
 	}
 }
 
-// references is what a kustomization leads to, as far as its text shows.
-type references struct {
-	// files have to do with a definition.
-	files []string
-	// relevant is set if they, or a kustomization, do.
-	relevant bool
-	// unknown is set if a resource or a kustomization cannot be read.
-	unknown bool
-
-	built, seen sets.Set[string]
-}
-
-func (refs *references) follow(path string) {
-	path, err := realPath(cmp.Or(kustomizationIn(path), path))
-	if err != nil || refs.seen.Has(path) {
-		return
-	}
-	refs.seen.Insert(path)
-	text, err := readText(path)
-	if err != nil {
-		return
-	}
-	if !isKustomization(path) {
-		if parseText(path, text).relevant() {
-			refs.relevant, refs.files = true, append(refs.files, path)
-		}
-		return
-	}
-	// A base that builds has been checked. What a component does depends on where it is used.
-	if refs.built.Has(path) && !isComponent(path) {
-		return
-	}
-	err = piece{text: []byte(text)}.each(func(k node) {
-		for _, entry := range slices.Concat(k.get("resources").items(), k.get("bases").items(), k.get("components").items()) {
-			if _, err := os.Stat(inFolderOf(path, entry.text())); err != nil {
-				refs.unknown = true
+func (r *reading) addResults(b *build) {
+	// A definition that the build has not changed is best named by its own file.
+	origins := map[string]Definition{}
+	for _, path := range slices.Sorted(maps.Keys(b.inputs)) {
+		if f := b.placeOf(path); f.real != "" {
+			for _, d := range b.inputs[path].definitions {
+				d.file, d.Source = f.name, fmt.Sprint(f.name, ":", d.line)
+				origins[d.fingerprint()] = d
 			}
 		}
-		k.eachScalar("", func(_, value string) {
-			refs.relevant = refs.relevant || mentionsDefiner(value)
-			refs.follow(inFolderOf(path, value))
-		})
-	})
-	refs.unknown = refs.unknown || err != nil
-}
-
-func inFolderOf(file, name string) string {
-	if filepath.IsAbs(name) {
-		return name
 	}
-	return filepath.Join(filepath.Dir(file), name)
+	for _, o := range b.objects {
+		for _, d := range o.definitions {
+			f, source := b.file, b.name
+			if origin, ok := origins[d.fingerprint()]; ok {
+				f.name, source = origin.file, origin.Source
+			}
+			if d.inputs = len(b.inputs); !r.exclude.cover(f) {
+				r.add(d, f, source)
+			}
+		}
+		r.reportFlaws(file{name: fmt.Sprintf("%s: %s as built", b.name, o.name), named: true}, o.content, broken)
+	}
 }
 
 // belowKustomization reports whether a folder above the file has a kustomization.

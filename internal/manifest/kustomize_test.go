@@ -51,7 +51,7 @@ func TestKustomize(t *testing.T) {
 		"kubebuilder's root":    {kubebuilder, from("."), []string{plain}},
 		"kubebuilder's crd":     {kubebuilder, from("config/crd"), []string{plain}},
 		"kubebuilder's default": {kubebuilder, from("config/default"), []string{plain}},
-		"kubebuilder's patches": {kubebuilder, from("config/crd/patches"), []string{noCRD}},
+		"kubebuilder's patches": {kubebuilder, from("config/crd/patches"), nil},
 		"layers":                {layers, from("r"), []string{"r/base/a.yaml:1 takos [all]", patched}},
 		"-k":                    {layers, overlay("r/a-top"), []string{patched}},
 		"file by file":          {layers, from("r/add/add.yaml", "r/a-top/kustomization.yaml"), []string{patched}},
@@ -83,7 +83,7 @@ func TestKustomize(t *testing.T) {
 			from("k"), []string{"k/kustomization.yaml takos [all secrets]"},
 		},
 		"what it does not list": {
-			files{"kustomization.yaml": "resources: [a.yaml]\ncrds: [b.yaml]", "a.yaml": takos, "b.yaml": ikas, "off.yaml": secretsPatch},
+			files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": takos, "b.yaml": ikas, "off.yaml": secretsPatch},
 			from("."), []string{"b.yaml:1 ikas [sea]", "a.yaml:1 takos [all]", "unresolved off.yaml: line 1: it sets names or categories…"},
 		},
 		"unused patches that repeat a part of the definition": {
@@ -96,8 +96,8 @@ func TestKustomize(t *testing.T) {
 			from("."), []string{"a.yaml:1 takos [all]", "unresolved names.yaml: line 1: it sets names…", "unresolved spec.yaml: line 1: it sets names…"},
 		},
 		"a template is no patch": {
-			files{"kustomization.yaml": "resources: []", "a.yaml": takosHead + "spec: {{ toYaml .Values.spec }}", "b.yaml": takosHead + "spec: $SPEC"},
-			from("."), []string{"broken a.yaml: line 1: invalid CRD…", "broken b.yaml: line 1: invalid CRD…"},
+			files{"kustomization.yaml": "resources: []", "a.yaml": takosHead + "spec: {{ toYaml .Values.categories }}", "b.yaml": takosHead + "spec: $SPEC"},
+			from("."), []string{"broken a.yaml: line 1: …give its chart", "broken b.yaml: line 1: invalid CRD…"},
 		},
 		"an anchor in a schema": {
 			files{
@@ -112,17 +112,22 @@ func TestKustomize(t *testing.T) {
 		},
 		"a failed build": {
 			files{"k/kustomization.yaml": "resources: [gone.yaml, a.yaml, ../b.yaml]", "k/a.yaml": takos, "b.yaml": ikas},
-			from("k"), []string{"k/a.yaml:1 takos [all]", "b.yaml:1 ikas [sea]", "broken k/kustomization.yaml: cannot build: …gone.yaml…"},
+			from("k"), []string{"k/a.yaml:1 takos [all]", "b.yaml:1 ikas [sea]", "broken and missing k/kustomization.yaml: it lists gone.yaml, which does not exist"},
 		},
 		"a missing resource": {
-			files{"kustomization.yaml": "resources: [bases/generated.yaml]"}, from("."), []string{"unresolved kustomization.yaml: cannot build: …"},
+			files{"kustomization.yaml": "resources: [bases/generated.yaml]"}, from("."), []string{"missing kustomization.yaml: it lists bases/generated.yaml…"},
 		},
+		"a missing patch": {
+			files{"kustomization.yaml": "resources: [a.yaml]\n" + patchAll, "a.yaml": takos},
+			from("."), []string{"a.yaml:1 takos [all]", "broken and missing kustomization.yaml: cannot build: …add.yaml…"},
+		},
+		"no YAML": {files{"kustomization.yaml": "resources: ["}, from("."), []string{"unresolved kustomization.yaml: cannot build: …"}},
 		"a cycle": {
 			files{"a/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../a]"},
 			overlay("a"), []string{"broken a/kustomization.yaml: cannot build: …cycle…"},
 		},
 		"a cycle of transformers": {
-			files{"kustomization.yaml": "transformers: [., ., ., .]"}, from("."), []string{"unresolved kustomization.yaml: . is left out: …"},
+			files{"kustomization.yaml": "transformers: [., ., ., .]"}, overlay("."), []string{"broken kustomization.yaml: cannot build: …cycle…"},
 		},
 		"past a limit": {
 			files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": aliasBomb()},
@@ -135,8 +140,8 @@ func TestKustomize(t *testing.T) {
 				"a.yaml":             takos, "add.yaml": addSecrets,
 			},
 			from("."), []string{
-				"kustomization.yaml takos [all secrets]",
-				`unresolved kustomization.yaml: the chart "c" is left out…`, "unresolved kustomization.yaml: g.yaml is left out…",
+				"a.yaml:1 takos [all]", `missing kustomization.yaml: the chart "c" is left out…`,
+				"unresolved kustomization.yaml: cannot build: it needs a plugin…", "unresolved add.yaml: line 1: it sets names or categories…",
 			},
 		},
 		"in an archive": {
@@ -157,17 +162,23 @@ func TestKustomizeRemote(t *testing.T) {
 	defer server.Close()
 	url := server.URL + "/b.yaml"
 
-	for _, field := range []string{
-		"components: [URL]", "components: ['URL.git//x?ref=v1']", "configurations: [URL]", "generators: [URL]", "transformers: [URL]",
-		"openapi: {path: URL}", "replacements: [{path: URL}]", "patchesStrategicMerge: [URL]", "patchesJson6902: [{path: URL}]",
-		"configMapGenerator: [{name: c, files: [key=URL]}]", "secretGenerator: [{name: s, env: URL}]", "bases: [URL]",
-		"transformers: [t.yaml]", "transformers:\n- |\n  " + indent(patcher) + "path: URL",
+	// The rest is built if a whole entry can be left out, and otherwise the files are read as they stand.
+	const leftOut = "missing kustomization.yaml: …is left out…"
+	built := []string{"kustomization.yaml takos [all secrets]", leftOut}
+	unbuilt := []string{"a.yaml:1 takos [all]", leftOut, "missing kustomization.yaml: cannot build: it needs a download", "unresolved add.yaml: …"}
+	for field, want := range map[string][]string{
+		"components: [URL]": built, "components: ['URL.git//x?ref=v1']": built, "bases: [URL]": built, "Bases: [URL]": built,
+		"generators: [URL]": built, "transformers: [URL]": built, "validators: [URL]": built,
+		"configurations: [URL]": unbuilt, "crds: [URL]": unbuilt, "openapi: {path: URL}": unbuilt, "replacements: [{path: URL}]": unbuilt,
+		"patchesStrategicMerge: [URL]": unbuilt, "patchesJson6902: [{path: URL, target: {name: a}}]": unbuilt,
+		"configMapGenerator: [{name: c, files: [key=URL]}]": unbuilt, "secretGenerator: [{name: s, env: URL}]": unbuilt,
+		"transformers: [t.yaml]": unbuilt, "transformers:\n- |\n  " + indent(patcher) + "path: URL": unbuilt,
 	} {
 		files{
 			"kustomization.yaml": "resources: [a.yaml]\n" + patchAll + strings.ReplaceAll(field, "URL", url),
 			"a.yaml":             takos, "add.yaml": addSecrets, "t.yaml": patcher + "path: " + url,
 		}.create(t)
-		wantRead(t, from("."), "kustomization.yaml takos [all secrets]", "unresolved kustomization.yaml: …is left out…")
+		wantRead(t, from("."), want...)
 		if requests.Swap(0) > 0 {
 			t.Errorf("-f fetched for %s", field)
 		}
@@ -179,7 +190,8 @@ func TestKustomizeRemote(t *testing.T) {
 		"k/p.yaml":                secretsPatch + "---\n" + strings.Replace(secretsPatch, "tako", "ika", 1),
 		"huge/kustomization.yaml": "resources: [" + server.URL + "/huge.yaml]",
 	}.create(t)
-	wantRead(t, from("k"), "k/kustomization.yaml takos [secrets]", "unresolved k/kustomization.yaml: "+url+" is left out, since -f fetches nothing; -k does")
+	wantRead(t, from("k"), "k/a.yaml:1 takos [all]", "missing k/kustomization.yaml: "+url+" is left out, since -f fetches nothing; -k does",
+		"missing k/kustomization.yaml: cannot build: …ikas.example.com…", "unresolved k/p.yaml: line 1: …", "unresolved k/p.yaml: line 6: …")
 	wantRead(t, overlay("k"), "k/kustomization.yaml takos [secrets]", "k/kustomization.yaml ikas [secrets]")
 	wantRead(t, overlay("huge"), "broken huge/kustomization.yaml: cannot build: …larger than the limit of 256 MiB")
 }
@@ -197,22 +209,7 @@ func TestKustomizeClone(t *testing.T) {
 	files{"kustomization.yaml": "resources: ['" + url + "']"}.create(t)
 	wantRead(t, overlay("."), "kustomization.yaml takos [all]")
 	wantRead(t, overlay(url), url+" takos [all]")
-	wantRead(t, from("."), "unresolved kustomization.yaml: "+url+" is left out…")
-}
-
-func TestDropSchemas(t *testing.T) {
-	text := "# Generated.\n---\n" + strings.Replace(takos, "served: true", "served: true, schema: {large: 1}", 1) + "---\n" + service
-	if got := string(dropSchemas(text)); strings.Contains(got, "large") || !strings.Contains(got, service) || len(parseText("", got).definitions) != 1 {
-		t.Errorf("got %s", got)
-	}
-}
-
-func TestFailedBuildIsNotRepeatedWithSchemas(t *testing.T) {
-	files{"kustomization.yaml": "resources: [a.yaml, gone.yaml, https://example.com/a.yaml]", "a.yaml": takos}.create(t)
-	b := newReader(Options{}).build(t.Context(), place{path: "kustomization.yaml", real: "kustomization.yaml"}, false)
-	if b.err == nil || b.attempt != (attempt{lenient: true}) {
-		t.Errorf("got %v after %+v", b.err, b.attempt)
-	}
+	wantRead(t, from("."), "missing kustomization.yaml: "+url+" is left out…")
 }
 
 func TestIsRemote(t *testing.T) {
@@ -221,7 +218,7 @@ func TestIsRemote(t *testing.T) {
 		"github.com/a/b": true, "GitHub.com:a/b": true, "git::https://example.com/a/b": true,
 		"../base": false, "crds/a.yaml": false, "a@b.yaml": false, "https.yaml": false,
 	} {
-		if isRemote(reference) != want {
+		if remote.MatchString(reference) != want {
 			t.Errorf("%s: want %t", reference, want)
 		}
 	}

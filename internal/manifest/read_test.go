@@ -4,6 +4,8 @@
 package manifest
 
 import (
+	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -29,9 +31,9 @@ func TestFolders(t *testing.T) {
 			},
 			from("r"), []string{"r/a.yaml:1 takos [all]"},
 		},
-		"broken files that mention a kind": {
-			files{"r/a.yaml": takos + "}", "r/b.yaml": ikas, "r/c.json": takosJSON[:200], "r/d.yaml": utf16(unicode.LittleEndian, unicode.IgnoreBOM, takos)},
-			from("r"), []string{"r/b.yaml:1 ikas [sea]", "broken r/a.yaml: line …", "broken r/c.json: line 1: …", "broken r/d.yaml: line 1: control…"},
+		"broken files with a kind and categories": {
+			files{"r/a.yaml": takos + "}", "r/b.yaml": ikas, "r/c.json": takosJSON[:200], "r/d.yaml": utf16(unicode.LittleEndian, takos+"}"), "r/e.yaml": takosHead + "}"},
+			from("r"), []string{"r/b.yaml:1 ikas [sea]", "broken r/a.yaml: line …", "broken r/c.json: line 1: …", "broken r/d.yaml: …"},
 		},
 		"a broken document beside a definition": {
 			files{"a.yaml": takos + "---\na: ["}, from("."), []string{"a.yaml:1 takos [all]", "broken a.yaml: line 12: …"},
@@ -41,7 +43,7 @@ func TestFolders(t *testing.T) {
 			[]string{"b.txt:1 ikas [sea]", "broken …missing: no such file or directory", "broken a.json: line 1: unexpected EOF"},
 		},
 		"other languages": {
-			files{"r/a.jsonnet": "local c = 1; {kind: 'CustomResourceDefinition'}", "r/b.yaml.dist": ikas, "r/c.yaml.j2": "{% if a %}\n" + takos},
+			files{"r/a.jsonnet": "local categories = 1; {kind: 'CustomResourceDefinition'}", "r/d.md.tpl": "{{ range . }}\n" + takosHead, "r/b.yaml.dist": ikas, "r/c.yaml.j2": "{% if a %}\n" + takos},
 			from("r"), []string{"r/b.yaml.dist:1 ikas [sea]", "unresolved r/a.jsonnet: …not YAML or JSON…", "unresolved r/c.yaml.j2: …"},
 		},
 		"no manifest": {files{"r/README.md": ""}, from("r"), []string{"broken r: no .yaml, .yml or .json file in this directory"}},
@@ -51,7 +53,7 @@ func TestFolders(t *testing.T) {
 		},
 		"links to nothing": {
 			files{"r/crds": "-> ../gone", "r/.#a.yaml": "-> editor", "r/lib.so": "-> gone"},
-			from("r"), []string{"unresolved r/crds: it is a link to nothing"},
+			from("r"), []string{"missing r/crds: it is a link to nothing"},
 		},
 		"copies": {
 			files{"r/a.yaml": crd("Tako", "secrets"), "r/b.yaml": takos},
@@ -83,7 +85,7 @@ func TestExclude(t *testing.T) {
 	a, b := "test/repo/a.yaml:1 takos [all]", "test/repo/hack/old/b.yaml:1 ikas [sea]"
 	for pattern, want := range map[string][]string{
 		"old": {a}, "hack/": {a}, "./hack/old": {a}, "hack/*": {a}, "b.*": {a}, "**/old/**": {a}, "*/hack/*": {a}, "test/repo/hack": {a},
-		"hack/**/*.yaml": {a}, "a.yaml": {b}, "ol": {a, b}, "hack/b.yaml": {a, b}, "*.yaml": {noCRD},
+		"hack/**/*.yaml": {a}, "a.yaml": {b}, "ol": {a, b}, "hack/b.yaml": {a, b}, "*.yaml": nil,
 	} {
 		t.Run(pattern, func(t *testing.T) {
 			wantRead(t, Options{Filenames: []string{"test/repo"}, Exclude: []string{pattern}}, want...)
@@ -107,11 +109,10 @@ func TestSizeLimit(t *testing.T) {
 	must(t, os.Truncate("r/huge.yaml", maxBytes+1))
 	wantRead(t, from("r"), "r/a.yaml:1 takos [all]", "broken r/huge.yaml: larger than the limit of 256 MiB")
 	wantRead(t, Options{Filenames: []string{"-"}, Stdin: endless{}}, "broken stdin: larger than the limit of 256 MiB")
-	wantRead(t, piped("#"+strings.Repeat(" ", maxBuffered)+"\n"+takos), "stdin:2 takos [all]")
 }
 
 func TestURL(t *testing.T) {
-	packed := files{"c/Chart.yaml": "name: c", "c/crds/a.yaml": takos}.pack(t)
+	packed := files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.yaml": takos}.pack(t)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/a":
@@ -147,4 +148,30 @@ func TestURL(t *testing.T) {
 		wantRead(t, from(strings.Replace(server.URL, "//", "//me:secret@", 1)+path), strings.Replace(want, "URL", server.URL, 1))
 	}
 	wantRead(t, Options{Filenames: []string{server.URL + "/stalled"}, Timeout: 50 * time.Millisecond}, "broken …/stalled: not finished within the timeout of 50ms")
+}
+
+func TestCancelLeavesNoFiles(t *testing.T) {
+	files{"a.tgz": files{"a.yaml": takos}.pack(t)}.create(t)
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	ctx, cancel := context.WithCancel(t.Context())
+	stdin, pipe := io.Pipe()
+	defer func() { _ = pipe.Close() }()
+	go func() {
+		defer cancel()
+		_, _ = pipe.Write([]byte("#")) // This returns once the archive is unpacked.
+		if made, _ := os.ReadDir(scratch); len(made) != 1 {
+			t.Errorf("got %v while reading", made)
+		}
+	}()
+	_, err := Read(ctx, Options{Filenames: []string{"a.tgz", "-"}, Stdin: stdin})
+	if left, _ := os.ReadDir(scratch); !errors.Is(err, context.Canceled) || len(left) > 0 {
+		t.Errorf("got %v, and %v is left", err, left)
+	}
+}
+
+func TestReadAll(t *testing.T) {
+	if text, err := ReadAll(strings.NewReader(utf16(unicode.BigEndian, "é"))); err != nil || string(text) != "é" {
+		t.Errorf("got %q, %v", text, err)
+	}
 }

@@ -1,0 +1,129 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package manifest
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+)
+
+var (
+	// preamble is what comes before a document's first key.
+	preamble  = regexp.MustCompile(`^(?:\s|#.*|---)*`)
+	yamlError = regexp.MustCompile(`(?s)^error converting YAML to JSON: (?:yaml: )?(?:line (\d+): )?(.*)`)
+)
+
+// document is one YAML or JSON document.
+type document struct {
+	json json.RawMessage
+	// text is the document as it is written. It begins at the line first, and its first key is at the line start.
+	text         []byte
+	first, start int
+	// tree is parsed only to tell the line of something inside.
+	tree *yaml.Node
+}
+
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
+
+func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
+
+// eachDocument reads text with kubectl's reader, and goes on after a broken document.
+func eachDocument(text []byte, visit func(*document, error)) {
+	// The reader loses a last line that has no end and just fills its buffer.
+	source := &io.LimitedReader{R: io.MultiReader(bytes.NewReader(text), strings.NewReader("\n")), N: int64(len(text)) + 1}
+	buffered := bufio.NewReader(source)
+	reader := utilyaml.NewYAMLReader(buffered)
+	for offset, line := 0, 1; ; {
+		chunk, err := reader.Read()
+		end := min(len(text), len(text)+1-int(source.N)-buffered.Buffered())
+		next := line + countLines(text[offset:end])
+		switch {
+		case errors.Is(err, io.EOF):
+			return
+		case err != nil:
+			visit(nil, atLine(max(line, next-1), err))
+		default:
+			decode(chunk, line, visit)
+		}
+		offset, line = end, next
+	}
+}
+
+// decode reads what lies between two lines of dashes: one YAML document, or any number in JSON.
+func decode(chunk []byte, first int, visit func(*document, error)) {
+	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(chunk), 4096)
+	for rest, line := chunk, first; ; {
+		d := &document{text: rest, first: line}
+		if err := decoder.Decode(&d.json); errors.Is(err, io.EOF) {
+			return
+		} else if err != nil {
+			visit(nil, explain(err, chunk, first, line))
+			return
+		}
+		skipped := preamble.Find(rest)
+		d.start = line + countLines(skipped)
+		if after, isJSON := bytes.CutPrefix(rest[len(skipped):], d.json); isJSON {
+			d.text, d.first = d.json, d.start
+			rest, line = after, d.start+countLines(d.json)
+		}
+		if len(d.json) > 0 {
+			visit(d, nil)
+		}
+	}
+}
+
+// explain gives an error its line in the file. first is that of the chunk, and line that of the document.
+func explain(err error, chunk []byte, first, line int) error {
+	if syntax, ok := errors.AsType[utilyaml.JSONSyntaxError](err); ok {
+		line, err = first+countLines(chunk[:min(int(syntax.Offset), len(chunk)-1)]), syntax.Err
+	} else if match := yamlError.FindStringSubmatch(err.Error()); match != nil {
+		n, _ := strconv.Atoi(match[1]) // Some errors have no line.
+		line, err = line+max(n-1, 0), errors.New(match[2])
+	}
+	switch message := err.Error(); {
+	case strings.Contains(message, "exceeded max depth"):
+		err = errTooDeep
+	case strings.Contains(message, "excessive aliasing"), strings.Contains(message, "contains itself"):
+		err = errTooManyAliases
+	case bytes.Contains(chunk, []byte("{{")):
+		err = fmt.Errorf("%.200s; if this is a Helm template, give its chart", message)
+	}
+	return atLine(line, err)
+}
+
+// line returns the line of the value at a path of keys and indexes, or of the nearest one above it.
+func (d *document) line(path []string) int {
+	if len(path) > 0 && d.tree == nil {
+		d.tree = &yaml.Node{}
+		_ = yaml.Unmarshal(d.text, d.tree) // Not all JSON is YAML. The document's own line will do then.
+	}
+	if len(path) == 0 || len(d.tree.Content) == 0 {
+		return d.start
+	}
+	n := d.tree.Content[0]
+	for _, step := range path {
+		index, err := strconv.Atoi(step)
+		next := n
+		if n.Kind == yaml.SequenceNode && err == nil && index >= 0 && index < len(n.Content) {
+			next = n.Content[index]
+		}
+		for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+			if n.Content[i].Value == step {
+				next = n.Content[i+1]
+			}
+		}
+		n = next
+	}
+	return d.first + n.Line - 1
+}
