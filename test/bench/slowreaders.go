@@ -60,8 +60,10 @@ func slowReaders(ctx context.Context, r *report) error {
 		target  time.Duration
 	}{
 		{"an administrator's list", list(cluster.Admin), slowRounds, slowTarget},
-		{"kube-apiserver fills its cache and enforces a policy", b.refill, slowRounds, slowTarget},
-		{"a new member is protected", b.newMember, slowRounds, 0},
+		{"a list as kube-apiserver's user", list(cluster.NewUser("system:apiserver", "system:masters")), slowRounds, slowTarget},
+		// This includes kube-apiserver's own pace: it looks for new policies once a second.
+		{"kube-apiserver fills its cache and enforces a policy", b.refill, slowRounds, 0},
+		{"a new member is protected", b.newMember, 3 * slowRounds, 0},
 		{"a viewer's list, with client-go's retries", list(b.user), 1, 0},
 	} {
 		var with, without []time.Duration
@@ -182,7 +184,9 @@ func (b *slowBench) newMember(ctx context.Context) (time.Duration, error) {
 	if _, err := objects.Create(ctx, object, metav1.CreateOptions{}); err != nil {
 		return 0, err
 	}
-	if err := corpus.Put(ctx, b.cluster.Admin, b.member("managed")); err != nil {
+	// Otherwise each round would join at the same moment of the second between two polls.
+	jitter := time.Duration(order.Int64N(int64(time.Second)))
+	if err := errors.Join(pause(ctx, jitter), corpus.Put(ctx, b.cluster.Admin, b.member("managed"))); err != nil {
 		return 0, err
 	}
 	return b.untilProtected(ctx)

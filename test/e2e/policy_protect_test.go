@@ -170,4 +170,5 @@ func (e policyEnv) protectOnOlderServer() {
 	deniedThrough("protect-managed-older-server")
 	e.enforce("protect-managed.yaml")
 	deniedThrough("protect-managed")
+	equal(e.t, e.kubectl("get catm -l kube-categories.dev/name=all -o name"), "categorymembership.kube-categories.dev/all\n")
 }
