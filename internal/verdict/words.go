@@ -1,0 +1,77 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package verdict
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// These are the words that projects use in condition types, reasons and phases.
+var (
+	badWords = wordSet(`fail failed failing failure failures err error errors errored exception fatal terminal crash crashed
+		backoff broken bad invalid degraded stalled unhealthy unreachable unschedulable unsupported denied rejected refused forbidden
+		unauthorized aborted cancelled canceled exceeded timeout timed expired conflict conflicted conflicts mismatch violation violations
+		pressure lost red warning fallback cannot unable unrecoverable`)
+	// badIfNegated are the words of "NotFound" and "NonCompliant".
+	badIfNegated = wordSet(`found allowed permitted supported valid compliant`)
+	pausedWords  = wordSet(`paused suspended stopped halted hibernated hibernating hibernation`)
+	busyWords    = wordSet(`pending progress new init scheduled queued submitted wait yellow unavailable unready partial partially out`)
+	goodWords    = wordSet(`ready healthy available active succeeded success successful complete completed finished done established
+		synced synchronized reconciled accepted admitted programmed applied deployed installed provisioned valid compliant uptodate`)
+	// goodPhases say that all is well as a phase, but as a condition only mark a step on the way.
+	goodPhases = wordSet(`running serving passing working operational online connected bound green ok created initialized issued current`)
+	negations  = wordSet(`no not non without`)
+)
+
+func wordSet(words string) sets.Set[string] { return sets.New(strings.Fields(words)...) }
+
+var (
+	// wordPattern splits "ErrImagePull", "EKSClusterReady", "NOT_READY" and sentences.
+	wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	wordStart   = regexp.MustCompile(`[A-Z][a-z]`)
+	compounds   = strings.NewReplacer("BackOff", "Backoff", "UpToDate", "Uptodate")
+)
+
+// phrase is some words in lower case.
+type phrase []string
+
+func split(s string) phrase {
+	words := wordPattern.FindAllString(wordStart.ReplaceAllString(compounds.Replace(s), " $0"), -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+// has reports whether one of the words occurs, with or without a negation before it.
+func (p phrase) has(words sets.Set[string], negated bool) bool {
+	for i, word := range p {
+		if words.Has(word) && negated == (i > 0 && negations.Has(p[i-1])) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p phrase) endsIn(words sets.Set[string]) bool { return len(p) > 0 && words.Has(p[len(p)-1]) }
+
+// state returns what a phase or a reason says.
+func (p phrase) state() State {
+	underWay := func(word string) bool { return strings.HasSuffix(word, "ing") && !goodPhases.Has(word) }
+	switch {
+	case p.has(badWords, false) || p.has(badIfNegated, true):
+		return Failed
+	case p.has(pausedWords, false):
+		return Suspended
+	case p.has(busyWords, false) || p.has(goodWords, true) || p.has(goodPhases, true) || slices.ContainsFunc(p, underWay):
+		return Progressing
+	case p.has(goodWords, false) || p.has(goodPhases, false):
+		return Ready
+	}
+	return Unknown
+}
