@@ -51,7 +51,7 @@ func run(ctx context.Context, once bool) error {
 	if _, err := cluster.Serve(ctx); err != nil {
 		return err
 	}
-	fmt.Println("==> Applying takos.yaml and catch.yaml from artifacts/examples")
+	fmt.Println("==> Applying takos.yaml and shop.yaml from artifacts/examples")
 	if _, err := cluster.Admin.Kubectl(ctx, "apply", "-f", harness.Path("artifacts/examples/takos.yaml")); err != nil {
 		return err
 	}
@@ -61,13 +61,15 @@ func run(ctx context.Context, once bool) error {
 	}); err != nil {
 		return err
 	}
-	if _, err := cluster.Admin.Kubectl(ctx, "apply", "-f", harness.Path("artifacts/examples/catch.yaml")); err != nil {
+	if _, err := cluster.Admin.Kubectl(ctx, "apply", "-f", harness.Path("artifacts/examples/shop.yaml")); err != nil {
 		return err
 	}
-	for _, line := range []string{"get categorymemberships", "category get seafoods --not-ready"} {
-		out, err := cluster.Admin.Kubectl(ctx, strings.Fields(line)...)
-		if err != nil {
-			return err
+	for _, line := range []string{"category status -n shop", "get categorymemberships"} {
+		cmd := cluster.Admin.KubectlCommand(ctx, strings.Fields(line)...)
+		// status exits with 2 for what it finds.
+		out, err := cmd.CombinedOutput()
+		if err != nil && cmd.ProcessState.ExitCode() != 2 {
+			return fmt.Errorf("kubectl %s: %w\n%s", line, err, out)
 		}
 		fmt.Printf("\n$ kubectl %s\n%s", line, out)
 	}
@@ -83,7 +85,7 @@ To use this cluster from another terminal:
   export PATH=%s:"$PATH":%s
   kubectl get categorymembership all -o yaml
   kubectl category omitted all
-  kubectl category get seafoods
+  kubectl category get all --omitted -n shop
 
 Press Ctrl-C to stop it and delete its files.
 `, quote(cluster.Admin.Kubeconfig), quote(filepath.Join(cluster.Dir, "cache")),

@@ -5,6 +5,7 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/kube-categories/kube-categories/internal/listing"
 	"github.com/kube-categories/kube-categories/internal/objects"
@@ -12,73 +13,70 @@ import (
 	"github.com/kube-categories/kube-categories/internal/poll"
 	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/internal/unseen"
-	"github.com/kube-categories/kube-categories/pkg/catalog"
 )
 
-// observer prints what a watch sees.
-type observer struct {
-	writer listing.Writer
-	report *unseen.Report
-}
-
-func (o observer) Changed(b objects.Batch) error     { return o.writer.Write(b) }
-func (o observer) Failed(failures []objects.Failure) { o.report.Print(failures) }
+// trackInterval is how often a watch looks at discovery, and at what it has to tell.
+const trackInterval = 250 * time.Millisecond
 
 func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) (exitCode, error) {
 	poller, err := poll.Start(ctx, o.cluster)
 	if err != nil {
 		return exitError, err
 	}
-	r, state := poller.Latest()
+	r, _ := poller.Latest()
 	r.Warn(p.Console)
-	types, source, err := o.choose(r, p.Console)
+	types, client, err := o.choose(r, p.Console)
 	if err != nil {
 		return exitError, err
 	}
-
-	report := o.newFailureReport(p.Console)
-	o.listing.Prefix = report.Prefix(func() *spelling.Speller {
-		r, _ := poller.Latest()
-		return spelling.New(r.Document)
-	})
+	o.learn(r)
+	tracker := &unseen.Tracker{Report: o.newReport(p.Console)}
+	o.listing.Prefix = tracker.Report.Prefix(func() *spelling.Speller { return spelling.New(r.Document) })
 	// A second type may join at any time.
 	o.listing.WithKind = true
 	w, err := listing.New(p, o.listing)
 	if err != nil {
 		return exitError, err
 	}
-	progress := p.Progress(progressFormat, len(types), progressDelay)
+	o.explainNamespace(ctx, p.Console, client, types, false)
+	progress := p.Listing(len(types))
 	defer progress.Stop()
-	o.query.OnListed = progress.Step
 
-	updates := make(chan []objects.Type)
-	go o.reselect(ctx, p.Console, poller, state, updates)
-	failures, err := source.Follow(ctx, types, updates, o.query, observer{w, report})
-	r, state = poller.Latest()
-	return codeFor(false, o.selection.Complete(r) && state.Outage == nil && report.Excuses(failures)), err
-}
-
-// reselect sends the chosen types after each change of discovery since seen.
-func (o *getOptions) reselect(ctx context.Context, console *output.Console, poller *poll.Poller, seen catalog.State, updates chan<- []objects.Type) {
-	for {
+	tracker.Expect(types)
+	follower := client.Follow(ctx, types, o.query)
+	ticker := time.NewTicker(trackInterval)
+	defer ticker.Stop()
+	for history := new(objects.History); ; {
 		select {
-		case <-seen.Superseded:
+		case event := <-follower.Events:
+			switch event := event.(type) {
+			case objects.Batch:
+				if news := history.News(event, o.query.Keep); len(news.Items) > 0 {
+					if err := w.Write(news); err != nil {
+						return exitError, err
+					}
+				}
+			case objects.InStep:
+				progress.Step()
+				tracker.InStep(event.Type)
+			case objects.Failure:
+				progress.Step()
+				tracker.Failed(event)
+			}
+		case <-ticker.C:
+			if latest, _ := poller.Latest(); latest != r {
+				if gap := o.selection.Gap(latest); gap != "" && gap != o.selection.Gap(r) {
+					p.Warnf("%s", gap)
+				}
+				r = latest
+				o.learn(r)
+				types, _ = o.selection.Types(r)
+				tracker.Expect(types)
+				follower.Set(types)
+			}
+			tracker.Tick(poller.Trouble())
 		case <-ctx.Done():
-			return
-		}
-		r, state := poller.Latest()
-		if state.Outage != nil && seen.Outage == nil {
-			console.Warnf("types that join are not seen until discovery can be read again: %v", state.Outage)
-		}
-		if r.Warning != seen.History[0].Warning {
-			r.Warn(console)
-		}
-		seen = state
-		types, _ := o.selection.Types(r)
-		select {
-		case updates <- types:
-		case <-ctx.Done():
-			return
+			return codeFor(false, tracker.Close(poller.Trouble()) && o.selection.Complete(r)), nil
 		}
 	}
 }

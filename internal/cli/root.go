@@ -34,28 +34,31 @@ func newRootCommand(c cluster.Cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "kubectl-category",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl category"},
-		Long: `Explains the categories of a cluster, such as "all", and lists their objects.
+		Long: `Tells what is broken in a cluster, what is left and whether it is ready yet, for a whole category such as "all" at once.
+It also explains the categories themselves.
 
 Exit codes:
-  0  success
-  1  error
-  2  findings: lint found an error, diff a difference, or can-i a member that is denied
-  3  incomplete: part of the cluster or of the input could not be read, and is named`,
-		Example: `  # Every category
-  kubectl category list
+  0  All is well.
+  1  There was an error.
+  2  Something was found: an object that is not ready, a lint error, a difference or a denial.
+  3  Part of the cluster or of the input could not be read. Standard error names it.`,
+		Example: `  # What is broken in a namespace
+  kubectl category status -n shop
 
   # The objects that "kubectl get all" leaves out
-  kubectl category get all --omitted`,
+  kubectl category get all --omitted -n shop
+
+  # Every category
+  kubectl category list`,
 		Version:       version.Get(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	addVerbosityFlag(cmd)
 	cmd.AddCommand(
-		newListCommand(c), newGetCommand(c), newShowCommand(c), newOfCommand(c), newOmittedCommand(c),
-		newCanICommand(c), newWatchCommand(c), newLintCommand(c), newDiffCommand(c),
+		newListCommand(c), newStatusCommand(c), newWaitCommand(c), newGetCommand(c), newShowCommand(c), newOfCommand(c), newOmittedCommand(c),
+		newCanICommand(c), newWatchCommand(c), newLintCommand(c), newDiffCommand(c), newDefineCommand(c),
 	)
-	cmd.AddCommand(newDefineCommand(c))
 	return cmd
 }
 
@@ -107,7 +110,7 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// untilInterrupted makes a signal the normal end of a command.
+// untilInterrupted makes a signal end a command's context. Whatever that cuts short is unseen, and no error.
 func untilInterrupted(run runner) runner {
 	return func(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -115,12 +118,10 @@ func untilInterrupted(run runner) runner {
 		// A second signal ends a command that is stuck on a full pipe.
 		context.AfterFunc(ctx, stop)
 		code, err := run(ctx, p, args)
-		switch {
-		case ctx.Err() == nil:
-			return code, err
-		case code == exitIncomplete:
-			return code, nil
+		if err != nil && ctx.Err() != nil {
+			p.Warnf("%s", err)
+			return exitIncomplete, nil
 		}
-		return exitOK, nil
+		return code, err
 	}
 }

@@ -53,7 +53,7 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 	if gap != "" {
 		p.Warnf("%s", gap)
 	}
-	if err := await(seen, p.Console, args); err != nil {
+	if err := expectCategory(seen, p.Console, args); err != nil {
 		return exitError, err
 	}
 	if err := printMoveHeader(p); err != nil {
@@ -87,8 +87,8 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 	}
 }
 
-// await fails if the category certainly does not exist. One that may be out of sight is waited for.
-func await(r cluster.Reading, console *output.Console, args []string) error {
+// expectCategory fails if the category certainly does not exist. One that may be out of sight is waited for.
+func expectCategory(r cluster.Reading, console *output.Console, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}

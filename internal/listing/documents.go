@@ -14,17 +14,13 @@ import (
 type documents struct {
 	printer *output.Printer
 	options Options
-	items   []any
+	list    output.List
 }
 
 func (w *documents) Write(b objects.Batch) error {
 	for _, item := range b.Items {
-		object := item.Object.(*unstructured.Unstructured)
-		if format := w.printer.Format; !w.options.ShowManagedFields && (format == output.JSON || format == output.YAML) {
-			// A watch goes on using the original.
-			if w.options.Watch {
-				object = object.DeepCopy()
-			}
+		object := item.Unstructured()
+		if format := w.printer.Format; !w.options.ShowManagedFields && format != output.Template && format != output.CustomColumns {
 			object.SetManagedFields(nil)
 		}
 		var err error
@@ -34,7 +30,7 @@ func (w *documents) Write(b objects.Batch) error {
 		case w.options.Watch:
 			err = output.Object(w.printer, object)
 		default:
-			w.items = append(w.items, object.Object)
+			err = w.list.Add(object)
 		}
 		if err != nil {
 			return err
@@ -47,7 +43,5 @@ func (w *documents) Flush() error {
 	if w.options.Watch {
 		return nil
 	}
-	return output.Document(w.printer, &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "v1", "kind": "List", "metadata": map[string]any{"resourceVersion": ""}, "items": append([]any{}, w.items...),
-	}})
+	return w.list.Close()
 }

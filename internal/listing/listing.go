@@ -21,7 +21,7 @@ type Writer interface {
 // Column is a column that follows the server's.
 type Column struct {
 	Name string
-	Cell func(objects.Object) string
+	Cell func(objects.Item) string
 }
 
 // Options say how objects are printed.
@@ -52,9 +52,9 @@ func New(p *output.Printer, o Options) (Writer, error) {
 	case p.Format.IsTable():
 		w = &tables{printer: p, options: o}
 	case p.Format == output.Name:
-		w = &names{printer: p, prefix: o.Prefix, prefixes: map[string]string{}}
+		w = &names{printer: p, prefix: o.Prefix}
 	default:
-		w = &documents{printer: p, options: o}
+		w = &documents{printer: p, options: o, list: output.List{Printer: p}}
 	}
 	if o.SortBy == "" {
 		return w, nil
@@ -69,23 +69,18 @@ func New(p *output.Printer, o Options) (Writer, error) {
 // names prints TYPE/NAME. kubectl's printer would always take the kind for
 // TYPE, which can name another resource.
 type names struct {
-	printer  *output.Printer
-	prefix   func(objects.Type) string
-	prefixes map[string]string
+	printer *output.Printer
+	prefix  func(objects.Type) string
 }
 
 func (w *names) Write(b objects.Batch) error {
-	prefix, known := w.prefixes[b.Type.Name]
-	if !known {
-		prefix = w.prefix(b.Type)
-		w.prefixes[b.Type.Name] = prefix
-	}
+	prefix := w.prefix(b.Type)
 	if prefix == "" {
 		return nil
 	}
 	lines := make([]string, len(b.Items))
 	for i, item := range b.Items {
-		lines[i] = prefix + "/" + item.Object.GetName()
+		lines[i] = prefix + "/" + item.Name
 	}
 	return w.printer.Lines(lines...)
 }

@@ -69,7 +69,7 @@ func (s *sorter) release() error {
 	s.held = nil
 	list := make([]runtime.Object, len(held))
 	for i, b := range held {
-		list[i] = b.Items[0].Object
+		list[i] = b.Items[0].Unstructured()
 	}
 	position := func(i int) int { return i }
 	// One type whose field has another shape must not cost the others their output.

@@ -18,9 +18,6 @@ import (
 	"github.com/kube-categories/kube-categories/internal/text"
 )
 
-// alignedRows is how many rows are gathered before their widths are settled.
-const alignedRows = 500
-
 // tables prints the server's table for each type.
 type tables struct {
 	printer *output.Printer
@@ -42,7 +39,7 @@ func (w *tables) Write(b objects.Batch) error {
 	for _, item := range b.Items {
 		w.rows = append(w.rows, w.row(item))
 	}
-	if w.options.Watch || !b.More || len(w.rows) >= alignedRows {
+	if w.options.Watch || !b.More || len(w.rows) >= output.AlignedRows {
 		return w.Flush()
 	}
 	return nil
@@ -80,9 +77,9 @@ func (w *tables) row(item objects.Item) metav1.TableRow {
 		}
 	}
 	for _, column := range w.options.Columns {
-		cells = append(cells, cell(column.Cell(item.Object)))
+		cells = append(cells, cell(column.Cell(item)))
 	}
-	return metav1.TableRow{Cells: cells, Object: runtime.RawExtension{Object: item.Object}}
+	return metav1.TableRow{Cells: cells, Object: runtime.RawExtension{Object: item.Metadata()}}
 }
 
 // cell keeps the first line, as kubectl does, and escapes it.

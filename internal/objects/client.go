@@ -6,118 +6,101 @@ package objects
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"net"
 	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 )
 
 const (
-	// maxStatusBytes is far more than any Status needs.
-	maxStatusBytes = 1 << 20
-	// resetDelay is the wait after a broken connection, as in client-go.
-	resetDelay = time.Second
+	// A list whose connection breaks is tried maxResets more times, after retryDelay.
+	retryDelay = time.Second
+	maxResets  = 2
+	// retryWindow bounds the retries of a request that has no timeout.
+	retryWindow = 32 * time.Second
 )
 
-// Client reads objects. It uses net/http, because client-go's retries end in a
-// bare timeout and so lose the server's reason for asking us to wait.
+var errBroken = errors.New("the connection to the server broke")
+
+// Client reads objects.
 type Client struct {
-	http        *http.Client
-	server      *url.URL
+	rest        *rest.RESTClient
 	timeout     time.Duration
 	concurrency int
 	slots       *semaphore.Weighted
-	warn        func(message string)
-
-	// warned holds the warnings so far, and plain the types that need plain JSON.
-	warned, plain sync.Map
+	// plain holds the types that need plain JSON.
+	plain sync.Map
+	// pings is set while the server speaks HTTP/2, whose pings find a dead connection.
+	pings atomic.Bool
 }
 
 // NewClient returns a Client with at most concurrency requests in flight, open
-// watches aside. The config's timeout, which must be set, bounds each request
+// watches aside. The config's timeout, unless it is zero, bounds each request
 // with its retries. warn gets each of the server's warnings once.
 func NewClient(config *rest.Config, concurrency int, warn func(message string)) (*Client, error) {
-	c := &Client{timeout: config.Timeout, concurrency: concurrency, slots: semaphore.NewWeighted(int64(concurrency)), warn: warn}
+	c := &Client{timeout: config.Timeout, concurrency: concurrency, slots: semaphore.NewWeighted(int64(concurrency))}
 	config = rest.CopyConfig(config)
 	config.Timeout = 0 // It would end the watches.
+	config.QPS = -1
 	config.UserAgent = cmp.Or(config.UserAgent, rest.DefaultKubernetesUserAgent())
+	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
+	config.WarningHandler = &warnings{warn: warn}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return protocolSpy{next, &c.pings} })
 	var err error
-	if c.server, _, err = rest.DefaultServerUrlFor(config); err != nil {
-		return nil, err
-	}
-	c.http, err = rest.HTTPClientFor(config)
+	c.rest, err = rest.UnversionedRESTClientFor(config)
 	return c, err
 }
 
-// request is a list or a watch of one type.
-type request struct {
-	Type
-	*Query
-	params url.Values
+type warnings struct {
+	warn func(message string)
+	seen sync.Map
 }
 
-func (c *Client) url(r request) (string, error) {
-	segments := []string{"apis", r.Group, r.Version}
-	if r.Group == "" {
-		segments = []string{"api", r.Version}
+func (w *warnings) HandleWarningHeader(code int, _, text string) {
+	if _, seen := w.seen.LoadOrStore(text, true); !seen && code == 299 && text != "" {
+		w.warn(text)
 	}
-	if r.Namespaced && r.Namespace != "" {
-		segments = append(segments, "namespaces", r.Namespace)
+}
+
+type protocolSpy struct {
+	next  http.RoundTripper
+	pings *atomic.Bool
+}
+
+func (s protocolSpy) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := s.next.RoundTrip(req)
+	if err == nil {
+		s.pings.Store(resp.ProtoMajor > 1)
 	}
-	segments = append(segments, r.Resource)
-	for i, segment := range segments {
-		// An extension must not steer the user's credentials to another path.
-		if segment == "" || len(rest.IsValidPathSegmentName(segment)) > 0 {
-			return "", fmt.Errorf("%q cannot be part of a request's path", segment)
+	return resp, err
+}
+
+// Namespaces is the type of namespaces.
+var Namespaces = Type{Name: "namespaces", Version: "v1", Resource: "namespaces", Kind: "Namespace"}
+
+// Get returns one whole object of a cluster-scoped type.
+func (c *Client) Get(ctx context.Context, t Type, name string) (item Item, err error) {
+	r := request{Type: &t, Query: &Query{Whole: func(Type) bool { return true }}, name: name}
+	err = c.do(ctx, r, func(body io.Reader, _ func()) error {
+		data, err := io.ReadAll(body)
+		if err == nil {
+			item, err = r.decodeItem(data)
 		}
-		segments[i] = url.PathEscape(segment)
-	}
-	for name, selector := range map[string]string{"labelSelector": r.LabelSelector, "fieldSelector": r.FieldSelector} {
-		if selector != "" {
-			r.params.Set(name, selector)
-		}
-	}
-	if r.Table && r.Whole {
-		r.params.Set("includeObject", string(metav1.IncludeObject))
-	}
-	u := c.server.JoinPath(segments...)
-	u.RawQuery = r.params.Encode()
-	return u.String(), nil
-}
-
-func (c *Client) accept(r request) string {
-	const plain = "application/json"
-	as := func(kind string) string { return plain + ";as=" + kind + ";v=v1;g=meta.k8s.io," + plain }
-	switch _, isPlain := c.plain.Load(r.Name); {
-	case isPlain, r.Whole && !r.Table:
-		return plain
-	case r.Table:
-		return as("Table")
-	case r.params.Has("watch"):
-		return as("PartialObjectMetadata")
-	}
-	return as("PartialObjectMetadataList")
-}
-
-// fallBack reports whether err is a reason to ask for plain JSON, and sees to that.
-func (c *Client) fallBack(t Type, err error) bool {
-	if !apierrors.IsNotAcceptable(err) && !errors.Is(err, errBareRows) {
-		return false
-	}
-	_, already := c.plain.LoadOrStore(t.Name, true)
-	return !already
+		return err
+	})
+	return item, err
 }
 
 // consumer reads a response. A watch calls detach, to give up its slot and its timeout.
@@ -125,98 +108,89 @@ type consumer func(body io.Reader, detach func()) error
 
 // do makes a request, and repeats it while the server asks for that and time remains.
 // It keeps its slot as it waits, so a server that is pushing back gets fewer requests.
+// client-go's own retries end in a bare timeout, and so lose the server's reason.
 func (c *Client) do(ctx context.Context, r request, consume consumer) error {
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	deadline := time.Now().Add(c.timeout)
-	timer := time.AfterFunc(c.timeout, func() { cancel(fmt.Errorf("no answer within %s", c.timeout)) })
+	timer := time.AfterFunc(cmp.Or(c.timeout, math.MaxInt64), func() { cancel(fmt.Errorf("no answer within %s", c.timeout)) })
 	detached := false
-	detach := func() {
-		if !detached {
-			detached = true
-			timer.Stop()
-			c.slots.Release(1)
-		}
-	}
+	detach := sync.OnceFunc(func() {
+		detached = true
+		timer.Stop()
+		c.slots.Release(1)
+	})
 	defer detach()
 
-	for {
-		delay, err := c.try(ctx, r, func(body io.Reader) error { return consume(body, detach) })
+	lastRetry := time.Now().Add(cmp.Or(c.timeout, retryWindow) * 9 / 10)
+	for resets := 0; ; {
+		err := plainly(c.try(ctx, r, func(body io.Reader) error { return consume(body, detach) }))
+		delay := requestedDelay(err)
+		// A follower has pauses of its own for a watch.
+		if errors.Is(err, errBroken) && resets < maxResets && !r.isWatch() {
+			resets, delay = resets+1, retryDelay
+		}
 		switch {
 		case err == nil:
 			return nil
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case c.fallBack(r.Type, err) && !detached:
-		case detached, delay == 0, time.Until(deadline) < delay+c.timeout/10:
-			return err
-		case !sleep(ctx, delay):
+		case c.fallBack(r, err) && !detached:
+		case detached, delay == 0, time.Until(lastRetry) < delay, !sleep(ctx, delay):
 			return err
 		}
 	}
 }
 
-// try makes one request. After a failure, a delay above zero says when to try again.
-func (c *Client) try(ctx context.Context, r request, consume func(io.Reader) error) (delay time.Duration, err error) {
-	address, err := c.url(r)
+func (c *Client) try(ctx context.Context, r request, consume func(io.Reader) error) error {
+	_, plain := c.plain.Load(r.Type.Name)
+	req, err := r.build(c.rest.Get().MaxRetries(0), plain)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, http.NoBody)
+	body, err := req.Stream(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	req.Header.Set("Accept", c.accept(r))
-	resp, err := c.http.Do(req)
-	if err != nil {
-		if utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) {
-			delay = resetDelay
-		}
-		// Without the URL, many types share one cause.
-		return delay, cmp.Or(errors.Unwrap(err), err)
-	}
-	defer func() { _ = resp.Body.Close() }()
-	c.noteWarnings(resp.Header)
-	if resp.StatusCode != http.StatusOK {
-		delay = retryAfter(resp)
-		return delay, statusError(resp, delay)
-	}
-	return 0, consume(resp.Body)
+	defer func() { _ = body.Close() }()
+	return consume(body)
 }
 
-func (c *Client) noteWarnings(header http.Header) {
-	warnings, _ := utilnet.ParseWarningHeaders(header.Values("Warning"))
-	for _, w := range warnings {
-		if _, seen := c.warned.LoadOrStore(w.Text, true); !seen && w.Code == 299 && w.Text != "" {
-			c.warn(w.Text)
-		}
+// fallBack reports whether err is a reason to ask for plain JSON, and sees to that.
+func (c *Client) fallBack(r request, err error) bool {
+	if !apierrors.IsNotAcceptable(err) && !errors.Is(err, errBareRows) {
+		return false
 	}
+	_, already := c.plain.LoadOrStore(r.Type.Name, true)
+	return !already
 }
 
-func retryAfter(resp *http.Response) time.Duration {
-	seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 31)
-	if err != nil || resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode < http.StatusInternalServerError {
-		return 0
+// plainly takes the URL and the ports out of a network's error, so that many types share one cause.
+func plainly(err error) error {
+	if _, ok := errors.AsType[*apierrors.StatusError](err); ok || err == nil {
+		return err
 	}
-	return max(time.Duration(seconds)*time.Second, resetDelay/10)
+	if u, ok := errors.AsType[*url.Error](err); ok {
+		err = u.Err
+	}
+	op, ok := errors.AsType[*net.OpError](err)
+	if ok && (op.Op == "read" || op.Op == "write") || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) {
+		return errBroken
+	}
+	return err
 }
 
-func statusError(resp *http.Response, delay time.Duration) error {
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxStatusBytes))
-	var status metav1.Status
-	if json.Unmarshal(body, &status) != nil || status.Kind != "Status" || status.Message == "" {
-		status = metav1.Status{Message: fmt.Sprintf("%d %s", resp.StatusCode, http.StatusText(resp.StatusCode))}
-		if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/plain") && len(body) > 0 {
-			status.Message += ": " + strings.TrimSpace(string(body))
-		}
+// requestedDelay is how long the server has asked us to wait.
+func requestedDelay(err error) time.Duration {
+	if seconds, _ := apierrors.SuggestsClientDelay(err); seconds > 0 {
+		return time.Duration(seconds) * time.Second
+	} else if apierrors.IsTooManyRequests(err) {
+		return retryDelay
 	}
-	status.Code = int32(resp.StatusCode)
-	status.Details = cmp.Or(status.Details, &metav1.StatusDetails{})
-	status.Details.RetryAfterSeconds = int32(delay / time.Second)
-	return &apierrors.StatusError{ErrStatus: status}
+	return 0
 }
 
 // sleep returns false if ctx ends first.

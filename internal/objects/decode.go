@@ -11,8 +11,6 @@ import (
 
 	metatable "k8s.io/apimachinery/pkg/api/meta/table"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -63,16 +61,16 @@ func (r request) decodeList(data []byte) (page, error) {
 	p := page{ListMeta: body.Metadata, columns: body.Columns, items: make([]Item, len(body.Rows))}
 	for i, row := range body.Rows {
 		if row.Object == nil {
-			if r.Whole || r.Keep != nil {
+			if r.whole() || r.Keep != nil {
 				return page{}, errBareRows
 			}
 			row.Object = new(json.RawMessage("{}"))
 		}
-		object, err := r.decodeObject(*row.Object)
-		if err != nil {
+		var err error
+		if p.items[i], err = r.decodeItem(*row.Object); err != nil {
 			return page{}, err
 		}
-		p.items[i] = Item{Object: object, Cells: row.Cells}
+		p.items[i].Cells = row.Cells
 	}
 	return p, nil
 }
@@ -92,40 +90,14 @@ func (r request) decodeEvent(data []byte) (page, error) {
 func (r request) decodePlain(meta metav1.ListMeta, encoded ...json.RawMessage) (page, error) {
 	p := page{ListMeta: meta, columns: plainColumns, items: make([]Item, len(encoded))}
 	for i, data := range encoded {
-		object, err := r.decodeObject(data)
+		item, err := r.decodeItem(data)
 		if err != nil {
 			return page{}, err
 		}
-		if p.items[i].Object = object; r.Table {
-			p.items[i].Cells = []any{object.GetName(), metatable.ConvertToHumanReadableDateType(object.GetCreationTimestamp())}
+		if r.Table {
+			item.Cells = []any{item.Name, metatable.ConvertToHumanReadableDateType(item.Metadata().CreationTimestamp)}
 		}
+		p.items[i] = item
 	}
 	return p, nil
-}
-
-func (r request) decodeObject(data []byte) (Object, error) {
-	var object Object
-	if r.Whole {
-		whole := &unstructured.Unstructured{}
-		if err := utiljson.Unmarshal(data, &whole.Object); err != nil {
-			return nil, fmt.Errorf("decoding an object: %w", err)
-		}
-		if whole.GetKind() == "PartialObjectMetadata" {
-			return nil, errBareRows
-		}
-		object = whole
-	} else {
-		partial := &metav1.PartialObjectMetadata{}
-		if err := utiljson.Unmarshal(data, partial); err != nil {
-			return nil, fmt.Errorf("decoding an object: %w", err)
-		}
-		// These are most of an object's metadata, and no table shows them.
-		partial.TypeMeta, partial.ManagedFields, partial.Annotations = metav1.TypeMeta{}, nil, nil
-		object = partial
-	}
-	// The items of a built-in list have no kind of their own.
-	if kind := object.GetObjectKind(); kind.GroupVersionKind().Kind == "" {
-		kind.SetGroupVersionKind(schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind})
-	}
-	return object, nil
 }

@@ -49,7 +49,7 @@ func typeOf(resource string) Type {
 }
 
 func answer(code int, body string, header ...string) *reply {
-	r := &reply{StatusCode: code, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
+	r := &reply{StatusCode: code, ProtoMajor: 2, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
 	for i := 0; i < len(header); i += 2 {
 		r.Header.Set(header[i], header[i+1])
 	}
@@ -57,7 +57,7 @@ func answer(code int, body string, header ...string) *reply {
 }
 
 func status(code int, reason, token string) string {
-	return fmt.Sprintf(`{"kind":"Status","code":%d,"reason":%[2]q,"message":%[2]q,"metadata":{"continue":%[3]q}}`, code, reason, token)
+	return fmt.Sprintf(`{"kind":"Status","apiVersion":"v1","status":"Failure","code":%d,"reason":%[2]q,"message":%[2]q,"metadata":{"continue":%[3]q}}`, code, reason, token)
 }
 
 // object encodes "NAME", "NAME@VERSION" or "NAME@VERSION#UID".

@@ -4,6 +4,7 @@
 package objects
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,21 +16,38 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-type recorder struct{ lines []string }
-
-func (r *recorder) Changed(b Batch) error {
-	for _, item := range b.Items {
-		r.lines = append(r.lines, fmt.Sprintf("%s %s@%s", b.Event, item.Object.GetName(), item.Object.GetResourceVersion()))
-	}
-	return nil
-}
-
-func (r *recorder) Failed(failures []Failure) {
-	for _, f := range failures {
-		r.lines = append(r.lines, fmt.Sprint(f.Type.Name, ": ", f.Err))
+// record returns a line for each event until ctx is done. Of several failures in a row it has the first.
+func record(ctx context.Context, f *Follower, q Query, updates <-chan []Type) (lines []string) {
+	var history History
+	failing := map[string]bool{}
+	for {
+		select {
+		case <-ctx.Done():
+			return lines
+		case types := <-updates:
+			f.Set(types)
+		case event := <-f.Events:
+			switch e := event.(type) {
+			case Batch:
+				for _, item := range history.News(e, q.Keep).Items {
+					lines = append(lines, fmt.Sprintf("%s %s@%s", e.Event, item.Name, item.version))
+				}
+			case Failure:
+				if !failing[e.Type.Name] {
+					lines = append(lines, fmt.Sprint(e.Type.Name, " fails: ", cmp.Or(string(apierrors.ReasonForError(e.Err)), e.Err.Error())))
+				}
+				failing[e.Type.Name] = true
+			case InStep:
+				if failing[e.Type.Name] {
+					lines = append(lines, e.Type.Name+" is back")
+				}
+				failing[e.Type.Name] = false
+			}
+		}
 	}
 }
 
@@ -59,11 +77,11 @@ func events(specs ...string) *reply {
 func idle(r *http.Request) *reply {
 	body, _ := io.Pipe()
 	context.AfterFunc(r.Context(), func() { _ = body.Close() })
-	return &reply{StatusCode: http.StatusOK, Body: body}
+	return &reply{StatusCode: http.StatusOK, ProtoMajor: 2, Body: body}
 }
 
 // follow plays each resource's script for four minutes, and halfway changes the types.
-func follow(t *testing.T, q Query, before, after []Type, scripts map[string][]exchange) (lines []string, standing int) {
+func follow(t *testing.T, q Query, before, after []Type, scripts map[string][]exchange) []string {
 	t.Helper()
 	var mu sync.Mutex
 	c := server(func(resource string, r *http.Request) *reply {
@@ -86,15 +104,17 @@ func follow(t *testing.T, q Query, before, after []Type, scripts map[string][]ex
 
 	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
 	defer cancel()
-	updates, r := make(chan []Type, 1), &recorder{}
+	updates := make(chan []Type, 1)
 	time.AfterFunc(2*time.Minute, func() { updates <- after })
-	failures, _ := c.Follow(ctx, before, updates, q, r)
+	lines := record(ctx, c.Follow(ctx, before, q), q, updates)
+	mu.Lock()
+	defer mu.Unlock()
 	for resource, script := range scripts {
 		if len(script) > 0 {
 			t.Errorf("%s: %s was never requested", resource, script[0].request)
 		}
 	}
-	return r.lines, len(failures)
+	return lines
 }
 
 func repeat(n int, step func() exchange) []exchange {
@@ -105,29 +125,16 @@ func repeat(n int, step func() exchange) []exchange {
 	return steps
 }
 
-func TestFollowInterruptedInItsFirstList(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		r := &recorder{}
-		failures, _ := server(func(string, *http.Request) *reply { return nil }).client(t, 1).Follow(ctx, []Type{typeOf("x")}, nil, Query{}, r)
-		if want := []string{"x: " + errUnlisted.Error()}; len(failures) != 1 || !slices.Equal(r.lines, want) {
-			t.Errorf("got %v and %q, want %q", failures, r.lines, want)
-		}
-	})
-}
-
 func TestFollow(t *testing.T) {
 	x, y, twin, unwatchable := typeOf("x"), typeOf("y"), typeOf("y"), typeOf("y")
 	twin.Kind, unwatchable.Verbs = x.Kind, []string{"list"}
 	down := func() exchange { return exchange{"watch 1", answer(503, "")} }
 	for name, test := range map[string]struct {
-		keep          func(Object) bool
+		query         Query
 		before, after []Type
 		x, y          []exchange
 		want          []string
 		unordered     bool
-		standing      int
 	}{
 		"a cut, a bookmark and a 410": {
 			before: []Type{x}, after: []Type{x},
@@ -140,10 +147,11 @@ func TestFollow(t *testing.T) {
 				{"watch 11", events("DELETED e@12")},
 				{"watch 12", nil},
 			},
-			want: []string{"ADDED a@1", "ADDED b@2", "ADDED c@3", "ADDED d@4", "MODIFIED a@5", "MODIFIED b@7", "DELETED d@4", "ADDED d@9", "ADDED e@10", "DELETED c@3", "DELETED e@12"},
+			want: []string{"ADDED a@1", "ADDED b@2", "ADDED c@3", "ADDED d@4", "MODIFIED a@5", "x fails: " + errBroken.Error(),
+				"MODIFIED b@7", "DELETED d@4", "ADDED d@9", "ADDED e@10", "DELETED c@3", "x is back", "DELETED e@12"},
 		},
 		"an object leaves the filter": {
-			keep:   func(o Object) bool { return o.GetResourceVersion() < "3" },
+			query:  Query{Keep: func(item Item) bool { return item.version < "3" }},
 			before: []Type{x}, after: []Type{x},
 			x:    []exchange{{"list", list("4", "", "a@1", "b@4")}, {"watch 4", events("MODIFIED a@5", "MODIFIED a@6", "DELETED b@7")}, {"watch 7", nil}},
 			want: []string{"ADDED a@1", "MODIFIED a@5"},
@@ -163,63 +171,78 @@ func TestFollow(t *testing.T) {
 			before: []Type{x, twin}, after: []Type{x, twin},
 			x:    []exchange{{"list", list("1", "", "a@1")}, {"watch 1", events("MODIFIED a@2", "DELETED a@3")}, {"watch 3", nil}},
 			y:    []exchange{{"list", list("1", "", "a@1")}, down(), {"watch 1", events("MODIFIED a@2", "DELETED a@3")}, {"watch 3", nil}},
-			want: []string{"ADDED a@1", "MODIFIED a@2", "DELETED a@3"},
+			want: []string{"ADDED a@1", "MODIFIED a@2", "DELETED a@3", "y fails: ServiceUnavailable", "y is back"}, unordered: true,
 		},
 		"twins that fail together, and take turns": {
 			before: []Type{x, twin}, after: []Type{x, twin},
 			x:         slices.Concat([]exchange{{"list", list("1", "", "a@1")}}, repeat(5, down), []exchange{{"watch 1", events("MODIFIED a@2", "MODIFIED a@3")}, {"watch 3", nil}}),
 			y:         slices.Concat([]exchange{{"list", list("1", "", "a@1")}}, repeat(5, down), []exchange{{"watch 1", events("MODIFIED a@2", "MODIFIED a@3", "DELETED a@4")}, {"watch 4", nil}}),
-			want:      []string{"ADDED a@1", "x: 503 Service Unavailable", "y: 503 Service Unavailable", "MODIFIED a@2", "MODIFIED a@3", "DELETED a@4"},
+			want:      []string{"ADDED a@1", "x fails: ServiceUnavailable", "y fails: ServiceUnavailable", "x is back", "y is back", "MODIFIED a@2", "MODIFIED a@3", "DELETED a@4"},
 			unordered: true,
 		},
 		"a long Retry-After": {
 			before: []Type{x}, after: []Type{x},
 			// A third request would come within the four minutes if either wait were cut short.
 			x:    []exchange{{"list", answer(429, "", "Retry-After", "130")}, {"list", answer(429, "", "Retry-After", "130")}},
-			want: []string{"x: 429 Too Many Requests"}, standing: 1,
+			want: []string{"x fails: TooManyRequests"},
 		},
-		"a selector is rejected, and a watch refused": {
-			before: []Type{x, y}, after: []Type{x, y},
-			x:    []exchange{{"list", answer(400, "")}},
-			y:    append([]exchange{{"list", list("1", "")}}, repeat(maxRefusals, func() exchange { return exchange{"watch 1", answer(405, "")} })...),
-			want: []string{"x: 400 Bad Request", "y: 405 Method Not Allowed"}, standing: 2,
+		"what once worked is tried until it is allowed again": {
+			before: []Type{x}, after: []Type{x},
+			x:    slices.Concat([]exchange{{"list", list("1", "")}}, repeat(40, func() exchange { return exchange{"watch 1", answer(403, "")} }), []exchange{{"watch 1", nil}}),
+			want: []string{"x fails: Forbidden", "x is back"},
+		},
+		"a token expires, and the first page is out of date": {
+			query:  Query{ChunkSize: 1},
+			before: []Type{x}, after: []Type{x},
+			x: []exchange{
+				{"list", list("2", "", "a@1", "b@2")}, {"watch 2", events("ERROR")},
+				{"list", list("2", "old", "a@1")}, {"list", answer(410, status(410, "Expired", "new"))}, {"list", list("3", "", "b@2")},
+				{"list", list("3", "", "b@2")}, {"watch 3", nil},
+			},
+			want: []string{"ADDED a@1", "ADDED b@2", "x fails: " + errMixed.Error(), "DELETED a@1", "x is back"},
+		},
+		"a watch that is refused is replaced by lists": {
+			query:  Query{Poll: true},
+			before: []Type{x}, after: []Type{x},
+			x:    []exchange{{"list", list("1", "", "a@1")}, {"watch 1", answer(403, "")}, {"list", list("2", "")}, {"watch 2", nil}},
+			want: []string{"ADDED a@1", "DELETED a@1"},
 		},
 		"watches that end at once": {
 			before: []Type{x}, after: []Type{x},
 			x:    slices.Concat([]exchange{{"list", list("1", "")}}, repeat(5, func() exchange { return exchange{"watch 1", events()} }), []exchange{{"watch 1", nil}}),
-			want: []string{"x: " + errEmptyWatch.Error()},
+			want: []string{"x fails: " + errEmptyWatch.Error(), "x is back"},
 		},
 		"a 404 that discovery does not explain": {
 			before: []Type{x}, after: []Type{x},
 			x:    append(repeat(8, func() exchange { return exchange{"list", answer(404, "")} }), exchange{"list", list("1", "")}, exchange{"watch 1", nil}),
-			want: []string{"x: 404 Not Found"},
+			want: []string{"x fails: NotFound", "x is back"},
 		},
-		"an outage is told once": {
+		"an outage": {
 			before: []Type{x}, after: []Type{x},
 			x:    []exchange{{"list", list("1", "")}, down(), down(), down(), down(), down(), down(), {"watch 1", events("ADDED a@2")}, {"watch 2", nil}},
-			want: []string{"x: 503 Service Unavailable", "ADDED a@2"},
+			want: []string{"x fails: ServiceUnavailable", "ADDED a@2", "x is back"},
 		},
 		"a list that failed is made good": {
 			before: []Type{x}, after: []Type{x},
 			x:    []exchange{{"list", list("1", "more", "a@1")}, {"list", answer(503, "")}, {"list", list("2", "", "a@1", "b@2")}, {"watch 2", nil}},
-			want: []string{"ADDED a@1", "x: 503 Service Unavailable", "ADDED b@2"},
+			want: []string{"ADDED a@1", "x fails: ServiceUnavailable", "ADDED b@2", "x is back"},
 		},
-		"denied, and without watch": {
+		"a slow first list keeps its place, and a type has no watch": {
 			before: []Type{x, unwatchable}, after: []Type{x, unwatchable},
-			x:    []exchange{{"list", answer(403, "")}},
-			y:    []exchange{{"list", list("1", "", "a@1")}},
-			want: []string{"ADDED a@1", "x: 403 Forbidden", "y: " + ErrNoWatch.Error()}, standing: 2,
+			x:    []exchange{{"list", answer(429, "", "Retry-After", "5")}, {"list", list("1", "", "a@1")}, {"watch 1", nil}},
+			y:    []exchange{{"list", list("1", "", "b@1")}},
+			want: []string{"ADDED a@1", "ADDED b@1", "y fails: " + ErrNoWatch.Error()},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				got, standing := follow(t, Query{Keep: test.keep}, test.before, test.after, map[string][]exchange{"x": test.x, "y": test.y})
+				got := follow(t, test.query, test.before, test.after, map[string][]exchange{"x": test.x, "y": test.y})
 				if test.unordered {
-					// The two reports may come in either order.
-					slices.Sort(got[1:min(3, len(got))])
+					slices.Sort(got)
+					slices.Sort(test.want)
 				}
-				if diff := cmp.Diff(test.want, got); diff != "" || standing != test.standing {
-					t.Errorf("%d failures stand, want %d; -want +got:\n%s", standing, test.standing, diff)
+				if diff := gocmp.Diff(test.want, got); diff != "" {
+					t.Errorf("-want +got:\n%s", diff)
 				}
 			})
 		})

@@ -14,11 +14,11 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// List passes the objects of the types to each, in the order of the types and
-// each object once. The error is that of each or of ctx.
+// List passes the objects of the types to each, in the order of the types and each
+// object once. The error is that of each. If ctx ends, the remaining types have failed.
 func (c *Client) List(ctx context.Context, types []Type, q Query, each func(Batch) error) ([]Failure, error) {
 	var failures []Failure
-	twins := newTwins(types)
+	twins, ended := newTwins(types), 0
 	for p := range c.parts(ctx, types, &q) {
 		if p.err != nil {
 			failures = append(failures, Failure{p.Type, p.err})
@@ -28,8 +28,14 @@ func (c *Client) List(ctx context.Context, types []Type, q Query, each func(Batc
 				return failures, err
 			}
 		}
+		if !p.More {
+			ended++
+		}
 	}
-	return failures, ctx.Err()
+	for _, t := range types[ended:] {
+		failures = append(failures, Failure{t, ErrUnlisted})
+	}
+	return failures, nil
 }
 
 const (
@@ -37,14 +43,13 @@ const (
 	// whatever the others hold. One type's pages can only come one after another.
 	leaders = 2
 	// laneDepth is the most pages that wait in one lane.
-	laneDepth = 8
+	laneDepth = 2
 )
 
-// part is a piece of one type's list. Only the last can have an error or a version.
+// part is a piece of one type's list. Only the last can have an error.
 type part struct {
 	Batch
-	version string
-	err     error
+	err error
 	// held is its share of the budget.
 	held int64
 }
@@ -87,8 +92,8 @@ func (c *Client) parts(ctx context.Context, types []Type, q *Query) iter.Seq[par
 		b := budget{size: open * firstPageSize}
 		b.objects = semaphore.NewWeighted(int64(b.size))
 		lanes := make([]lane, len(types))
-		for i, t := range types {
-			lanes[i] = lane{pager: pager{client: c, t: t, query: q}, parts: make(chan *part, laneDepth)}
+		for i := range types {
+			lanes[i] = lane{pager: pager{client: c, t: &types[i], query: q}, parts: make(chan *part, laneDepth)}
 			lanes[i].waiting, lanes[i].promote = context.WithCancel(ctx)
 		}
 		// The pool takes the lanes in order, so the leaders always have a worker.
@@ -119,12 +124,11 @@ func (l *lane) run(ctx context.Context, b budget) {
 	for {
 		held := b.reserve(l)
 		page, err := l.pager.next(ctx)
-		items := slices.DeleteFunc(page.items, func(item Item) bool { return !q.keeps(item.Object) })
+		items := slices.DeleteFunc(page.items, func(item Item) bool { return !q.keeps(item) })
 		p := part{
-			Batch:   Batch{Type: l.pager.t, Event: watch.Added, Columns: page.columns, Items: items, More: !l.pager.done && err == nil},
-			version: l.pager.version,
-			err:     err,
-			held:    min(held, int64(len(items))),
+			Batch: Batch{Type: *l.pager.t, Event: watch.Added, Columns: page.columns, Items: items, More: !l.pager.done && err == nil},
+			err:   err,
+			held:  min(held, int64(len(items))),
 		}
 		b.objects.Release(held - p.held)
 		if !p.More && q.OnListed != nil {

@@ -4,13 +4,18 @@
 package objects
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,7 +25,7 @@ func collect(t *testing.T, c *Client, q Query, types ...Type) (names []string, f
 	t.Helper()
 	failures, err := c.List(t.Context(), types, q, func(b Batch) error {
 		for _, item := range b.Items {
-			names = append(names, item.Object.GetName())
+			names = append(names, item.Name)
 		}
 		return nil
 	})
@@ -64,11 +69,11 @@ func TestListFaults(t *testing.T) {
 			}
 			return list("1", "", "a")
 		}},
-		"told to wait for good": {failed: "faulty: webhook is dead", waits: 20 * time.Second, serve: func(int, *http.Request) *reply {
-			return answer(429, status(429, "webhook is dead", ""), "Retry-After", "10")
+		"told to wait for good": {failed: "faulty: webhook is dead", waits: 27 * time.Second, serve: func(int, *http.Request) *reply {
+			return answer(429, status(429, "webhook is dead", ""))
 		}},
 		"hung":         {failed: "faulty: no answer within 30s", waits: testTimeout, serve: func(int, *http.Request) *reply { return nil }},
-		"unavailable":  {failed: "faulty: 503 Service Unavailable", serve: func(int, *http.Request) *reply { return answer(503, "<html>") }},
+		"unavailable":  {failed: "faulty: the server is currently unable to handle the request", serve: func(int, *http.Request) *reply { return answer(503, "<html>") }},
 		"not a list":   {failed: `faulty: the answer is not a list, but of the kind ""`, serve: func(int, *http.Request) *reply { return answer(200, "{}") }},
 		"406":          {want: []string{"a"}, serve: plainOnly(func() *reply { return answer(406, "") })},
 		"bare rows":    {want: []string{"a"}, serve: plainOnly(func() *reply { return answer(200, bareTable) })},
@@ -99,7 +104,7 @@ func TestListFaults(t *testing.T) {
 				requests++
 				return test.serve(requests, r)
 			}).client(t, 4)
-			got, failed := collect(t, c, Query{Table: true, Whole: true, ChunkSize: 2}, typeOf("faulty"), typeOf("sound"))
+			got, failed := collect(t, c, Query{Table: true, Whole: func(Type) bool { return true }, ChunkSize: 2}, typeOf("faulty"), typeOf("sound"))
 			if want := slices.Concat(test.want, []string{"z"}); !slices.Equal(got, want) || failed != test.failed || time.Since(start) != test.waits {
 				t.Errorf("%s: got %v and %q after %s, want %v and %q after %s", name, got, failed, time.Since(start), want, test.failed, test.waits)
 			}
@@ -153,7 +158,7 @@ func TestListIsBoundedAndOrdered(t *testing.T) {
 			time.Sleep(time.Minute) // A pager, such as less.
 			ahead = max(ahead, sent.Load()-got)
 			for _, item := range b.Items {
-				if want := fmt.Sprintf("%05d/%05d", got/each, got%each); b.Type.Name+"/"+item.Object.GetName() != want {
+				if want := fmt.Sprintf("%05d/%05d", got/each, got%each); b.Type.Name+"/"+item.Name != want {
 					return errors.New("out of order at " + want)
 				}
 				got++
@@ -185,5 +190,51 @@ func TestTwinsAreListedOnce(t *testing.T) {
 	}).client(t, 2)
 	if got, _ := collect(t, c, Query{}, first, second); !slices.Equal(got, []string{"shared", "namesake", "namesake"}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestListWithoutTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := server(func(resource string, _ *http.Request) *reply {
+			if resource == "busy" {
+				return answer(429, status(429, "for good", ""))
+			}
+			time.Sleep(time.Hour)
+			return list("1", "", "a")
+		}).client(t, 2)
+		c.timeout = 0
+		if got, failed := collect(t, c, Query{}, typeOf("slow"), typeOf("busy")); len(got) != 1 || failed != "busy: for good" {
+			t.Errorf("got %v and %q", got, failed)
+		}
+	})
+}
+
+func TestListThatIsCutShortNamesTheRest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		c := server(func(resource string, _ *http.Request) *reply {
+			if resource == "hung" {
+				return nil
+			}
+			return list("1", "")
+		}).client(t, 2)
+		failures, err := c.List(ctx, []Type{typeOf("quick"), typeOf("hung")}, Query{}, func(Batch) error { return nil })
+		if err != nil || len(failures) != 1 || failures[0].Type.Name != "hung" || !errors.Is(failures[0].Err, ErrUnlisted) {
+			t.Errorf("got %v, %v", failures, err)
+		}
+	})
+}
+
+func TestBrokenConnectionsShareOneCause(t *testing.T) {
+	from := func(port int) *net.TCPAddr { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port} }
+	for _, err := range []error{
+		io.EOF, io.ErrUnexpectedEOF, errors.New("http2: client connection lost"),
+		&net.OpError{Op: "read", Source: from(1), Err: syscall.ECONNRESET},
+		&net.OpError{Op: "write", Source: from(2), Err: syscall.EPIPE},
+	} {
+		if got := plainly(&url.Error{URL: "/pods", Err: err}); !errors.Is(got, errBroken) {
+			t.Errorf("%v: got %v", err, got)
+		}
 	}
 }

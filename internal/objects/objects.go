@@ -9,7 +9,6 @@ import (
 	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -18,38 +17,29 @@ import (
 // Type is a resource type.
 type Type = v1alpha1.Member
 
-// Object is whole and unstructured, or else metadata with the kind of its type.
-type Object interface {
-	runtime.Object
-	metav1.Object
-}
-
 // Query says which objects are wanted, and how much of each.
 type Query struct {
 	// Namespace is empty for all. It does not apply to cluster-scoped types.
 	Namespace                    string
 	LabelSelector, FieldSelector string
-	// Keep, if set, chooses among the objects that the server sends.
-	Keep func(Object) bool
+	// Keep, if set, chooses among the objects that the server sends. It is called from any goroutine.
+	Keep func(Item) bool
 	// Table asks for the cells of the server's table.
 	Table bool
-	// Whole asks for more than the objects' metadata.
-	Whole bool
+	// Whole, if set, says of which types more than the objects' metadata is needed.
+	Whole func(Type) bool
 	// ChunkSize is the most objects in one response. Zero means no limit.
 	ChunkSize int
-	// OnListed, if set, is called from any goroutine as each type's first list ends.
+	// OnListed, if set, is called from any goroutine as List ends a type.
 	OnListed func()
+	// Poll makes a Follower list a type again and again if it cannot be watched.
+	Poll bool
 }
 
-func (q *Query) keeps(object Object) bool { return q.Keep == nil || q.Keep(object) }
+func (q *Query) keeps(item Item) bool { return q.Keep == nil || q.Keep(item) }
 
-// Item is an object, with its row if the query asked for a table.
-type Item struct {
-	Object Object
-	Cells  []any
-}
-
-func (i Item) key() string { return i.Object.GetNamespace() + "/" + i.Object.GetName() }
+// Event is what a Follower sees: a Batch, a Failure or an InStep.
+type Event interface{ isEvent() }
 
 // Batch is some objects of one type. It must not be modified.
 type Batch struct {
@@ -68,5 +58,17 @@ type Failure struct {
 	Err  error
 }
 
-// ErrNoWatch is the failure of a type that was listed, but cannot be followed.
-var ErrNoWatch = errors.New("the type does not support watch")
+// InStep says that the batches so far add up to what the server has of a type.
+// That holds until the type's next Failure.
+type InStep struct{ Type Type }
+
+func (Batch) isEvent()   {}
+func (Failure) isEvent() {}
+func (InStep) isEvent()  {}
+
+var (
+	// ErrNoWatch is the failure of a type that was listed, but cannot be followed.
+	ErrNoWatch = errors.New("the type does not support watch")
+	// ErrUnlisted is the failure of a type whose list was cut short by its caller.
+	ErrUnlisted = errors.New("the list had not ended")
+)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/url"
 	"slices"
 	"strconv"
 
@@ -24,13 +23,14 @@ const (
 // pager reads the list of one type, page by page.
 type pager struct {
 	client *Client
-	t      Type
+	t      *Type
 	query  *Query
 
 	started, done bool
 	token         string
-	// version is where a watch can begin. It is empty if the pages are not of one moment.
+	// version is where a watch can begin, unless the pages are mixed: not of one moment.
 	version string
+	mixed   bool
 	// last is the key of the last item, and unordered is set once keys have failed to ascend.
 	last      string
 	unordered bool
@@ -48,12 +48,9 @@ func (p *pager) limit() int {
 
 // next returns the next page, which may be empty.
 func (p *pager) next(ctx context.Context) (page, error) {
-	r := request{Type: p.t, Query: p.query, params: url.Values{}}
+	r := request{Type: p.t, Query: p.query, params: map[string]string{"continue": p.token}}
 	if p.limit() > 0 {
-		r.params.Set("limit", strconv.Itoa(p.limit()))
-	}
-	if p.token != "" {
-		r.params.Set("continue", p.token)
+		r.params["limit"] = strconv.Itoa(p.limit())
 	}
 	var result page
 	err := p.client.do(ctx, r, func(body io.Reader, _ func()) error {
@@ -77,10 +74,10 @@ func (p *pager) next(ctx context.Context) (page, error) {
 
 	if p.restarted {
 		given := p.last
-		result.items = slices.DeleteFunc(result.items, func(item Item) bool { return item.key() <= given })
+		result.items = slices.DeleteFunc(result.items, func(item Item) bool { return item.Key() <= given })
 	}
 	for _, item := range result.items {
-		key := item.key()
+		key := item.Key()
 		p.last, p.unordered, p.expiries = key, p.unordered || key <= p.last, 0
 	}
 	return result, nil
@@ -90,7 +87,7 @@ func (p *pager) next(ctx context.Context) (page, error) {
 func (p *pager) resume(expired error) error {
 	// kube-apiserver offers a token for the same place in a newer list.
 	status, _ := errors.AsType[*apierrors.StatusError](expired)
-	p.version, p.token = "", status.ErrStatus.Continue
+	p.mixed, p.token = true, status.ErrStatus.Continue
 	p.restarted = p.restarted || p.token == ""
 	// Without that, only the order of the keys can tell where we were.
 	if p.expiries++; p.expiries > maxExpiries || p.restarted && p.unordered {

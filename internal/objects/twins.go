@@ -6,9 +6,7 @@ package objects
 import (
 	"crypto/sha256"
 	"slices"
-	"time"
 
-	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
@@ -18,10 +16,9 @@ import (
 type identity [16]byte
 
 // identify returns false for an object without a UID, which cannot be told from its namesakes.
-func identify(t Type, item Item) (identity, bool) {
-	uid := string(item.Object.GetUID())
-	sum := sha256.Sum256([]byte(t.Kind + "/" + item.key() + "/" + uid))
-	return identity(sum[:]), uid != ""
+func identify(item Item) (identity, bool) {
+	sum := sha256.Sum256([]byte(item.Type.Kind + "/" + item.Key() + "/" + string(item.UID)))
+	return identity(sum[:]), item.UID != ""
 }
 
 // twins finds the objects that an earlier type of a list has served. It remembers
@@ -49,7 +46,7 @@ func (t *twins) unseen(b Batch) []Item {
 		return b.Items
 	}
 	items := slices.DeleteFunc(b.Items, func(item Item) bool {
-		id, ok := identify(b.Type, item)
+		id, ok := identify(item)
 		repeated := seen.Has(id)
 		if ok && t.remaining[kind] > 1 {
 			seen.Insert(id)
@@ -64,41 +61,45 @@ func (t *twins) unseen(b Batch) []Item {
 	return items
 }
 
-// An object's last state is remembered while it is followed, and then for longer than a twin's watch can lag.
-const (
-	whileFollowed = 100 * 365 * 24 * time.Hour
-	afterwards    = 10 * time.Minute
-)
+// recentDeletions is how many deletions a twin's watch may lag by.
+const recentDeletions = 2048
 
-// history is twins for a watch, in which either type may be ahead or have failed.
-type history struct{ states *cache.Expiring }
+// History is twins for a Follower, in which either type may be ahead or have failed. The zero History is empty.
+type History struct {
+	states map[identity]state
+	// ended holds the objects that are followed no more, oldest first.
+	ended []identity
+}
 
 // state is the last that was told of an object, and the type that told it.
 type state struct {
 	teller, version string
-	deleted         bool
+	deleted, ended  bool
 }
 
-func newHistory() history { return history{cache.NewExpiring()} }
-
-// isNews reports whether an event goes beyond what another type has told, and remembers it if so.
-func (h history) isNews(t Type, event watch.EventType, item Item, kept bool) bool {
-	id, ok := identify(t, item)
-	if !ok {
-		return true
+// News returns the items of b that go beyond what another type has told. keep is the query's.
+func (h *History) News(b Batch, keep func(Item) bool) Batch {
+	if h.states == nil {
+		h.states = map[identity]state{}
 	}
-	now := state{teller: t.Name, version: item.Object.GetResourceVersion(), deleted: event == watch.Deleted}
-	if stored, ok := h.states.Get(id); ok {
-		if last := stored.(state); last.teller != now.teller && !last.precedes(now, event) {
-			return false
+	b.Items = slices.DeleteFunc(slices.Clone(b.Items), func(item Item) bool {
+		id, ok := identify(item)
+		now := state{teller: b.Type.Name, version: item.version, deleted: b.Event == watch.Deleted}
+		if last, told := h.states[id]; !ok || told && last.teller != now.teller && !last.precedes(now, b.Event) {
+			return ok
+		}
+		if now.ended = now.deleted || b.Event == watch.Modified && keep != nil && !keep(item); now.ended {
+			h.ended = append(h.ended, id)
+		}
+		h.states[id] = now
+		return false
+	})
+	for ; len(h.ended) > recentDeletions; h.ended = h.ended[1:] {
+		if h.states[h.ended[0]].ended {
+			delete(h.states, h.ended[0])
 		}
 	}
-	lifetime := whileFollowed
-	if now.deleted || !kept {
-		lifetime = afterwards
-	}
-	h.states.Set(id, now, lifetime)
-	return true
+	return b
 }
 
 // precedes is false for versions that have no order, which leaves the object to its first teller.

@@ -8,9 +8,11 @@ package output
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"sync"
 
+	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kube-categories/kube-categories/internal/text"
@@ -74,3 +76,16 @@ func (c *Console) eraseStatus() {
 }
 
 func (c *Console) outIsTerminal() bool { return printers.IsTerminal(c.out) }
+
+// defaultWidth is that of a log or a pipe.
+const defaultWidth = 120
+
+// Width returns the number of columns that standard output has.
+func (c *Console) Width() int {
+	if f, ok := c.out.(*os.File); ok {
+		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	return defaultWidth
+}

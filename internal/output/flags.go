@@ -5,12 +5,12 @@ package output
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/cli-runtime/pkg/printers"
 	"k8s.io/kubectl/pkg/cmd/get"
 )
 
@@ -23,6 +23,7 @@ const (
 	Wide          Format = "wide"
 	JSON          Format = "json"
 	YAML          Format = "yaml"
+	KYAML         Format = "kyaml"
 	Name          Format = "name"
 	Template      Format = "template"
 	CustomColumns Format = "custom-columns"
@@ -32,7 +33,7 @@ const (
 func (f Format) IsTable() bool { return f == Table || f == Wide }
 
 var (
-	plainFormats    = []string{string(Wide), string(JSON), string(YAML), string(Name)}
+	plainFormats    = []string{string(Wide), string(JSON), string(YAML), string(Name), string(KYAML)}
 	templateFormats = []string{"jsonpath=", "jsonpath-as-json=", "jsonpath-file=", "go-template=", "go-template-file=", "custom-columns=", "custom-columns-file="}
 	formatList      = strings.ReplaceAll(strings.Join(slices.Concat(plainFormats, templateFormats), ", "), "=", "=...")
 )
@@ -65,7 +66,6 @@ func completeFormat(_ *cobra.Command, _ []string, prefix string) ([]cobra.Comple
 // ToPrinter checks the flags, templates included, and returns their Printer.
 func (f *Flags) ToPrinter(console *Console) (*Printer, error) {
 	p := &Printer{Console: console, Format: Format(f.format), NoHeaders: f.noHeaders}
-	p.tabs = printers.GetNewTabWriter(&p.aligned)
 	template := *f.templates.TemplateArgument
 	var err error
 	switch {
@@ -80,6 +80,12 @@ func (f *Flags) ToPrinter(console *Console) (*Printer, error) {
 		p.Format = Template
 		p.template, err = f.templates.ToPrinter(f.format)
 	}
+	source := f.format + template
+	if file, ok := strings.CutPrefix(strings.Replace(source, "go-template-file", "templatefile", 1), "templatefile"); ok {
+		content, _ := os.ReadFile(strings.TrimPrefix(file, "=")) // The printer has read it, or failed.
+		source = string(content)
+	}
+	p.decodes = strings.Contains(source, "base64decode")
 	if genericclioptions.IsNoCompatiblePrinterError(err) {
 		err = fmt.Errorf("--output %q must be one of %s", f.format, formatList)
 	}

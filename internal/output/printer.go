@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/liggitt/tabwriter"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -24,9 +23,10 @@ type Printer struct {
 
 	// template serves the formats Template and CustomColumns.
 	template printers.ResourcePrinter
-	// kubectl's table printers drop write errors, so they write to a buffer.
-	tabs    *tabwriter.Writer
-	aligned bytes.Buffer
+	// decodes is set if the template can make raw bytes of the data.
+	decodes bool
+	// widths are those of the section's columns so far.
+	widths []int
 }
 
 // Document prints data as JSON or YAML, or through the template.
@@ -40,26 +40,38 @@ func Object[T any](p *Printer, data *T) error { return document(p, data, "    ",
 
 func document[T any](p *Printer, data *T, jsonIndent, yamlStart string) error {
 	if p.Format == JSON {
-		var buf bytes.Buffer
-		encoder := json.NewEncoder(&buf)
-		encoder.SetIndent("", jsonIndent)
-		if err := encoder.Encode(data); err != nil {
+		out, err := marshalJSON(data, "", jsonIndent)
+		if err != nil {
 			return err
 		}
-		return p.write(p.out, string(text.EscapeJSON(buf.Bytes())))
+		return p.write(p.out, out+"\n")
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(data)
 	if err != nil {
 		return err
 	}
-	if p.Format != YAML {
+	var out string
+	switch p.Format {
+	case YAML:
+		out, err = marshalYAML(fields)
+		out = yamlStart + out
+	case KYAML:
+		out, err = marshalKYAML(fields)
+	default:
 		return p.fill(fields)
 	}
-	out, err := marshalYAML(fields)
 	if err != nil {
 		return err
 	}
-	return p.write(p.out, yamlStart+out)
+	return p.write(p.out, out)
+}
+
+func marshalJSON[T any](data *T, prefix, indent string) (string, error) {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetIndent(prefix, indent)
+	err := encoder.Encode(data)
+	return strings.TrimSuffix(string(text.EscapeJSON(buf.Bytes())), "\n"), err
 }
 
 // fill escapes the data and not the result, which leaves the user's own template alone.
@@ -83,22 +95,10 @@ func (p *Printer) fill(fields map[string]any) error {
 	if err := p.template.PrintObj(&unstructured.Unstructured{Object: fields}, &out); err != nil {
 		return err
 	}
+	if p.decodes && p.outIsTerminal() {
+		return p.write(p.out, text.EscapeBlock(out.String()))
+	}
 	return p.write(p.out, out.String())
-}
-
-// NewSection lets columns be narrower again.
-func (p *Printer) NewSection() { p.tabs.SetRememberedWidths(nil) }
-
-// Align prints through a printer of columns. They are at least as wide as earlier in the section.
-func (p *Printer) Align(printer printers.ResourcePrinter, object runtime.Object) error {
-	defer p.aligned.Reset()
-	if err := printer.PrintObj(object, p.tabs); err != nil {
-		return err
-	}
-	if err := p.tabs.Flush(); err != nil {
-		return err
-	}
-	return p.write(p.out, text.EscapeBlock(p.aligned.String()))
 }
 
 // mapStrings returns a copy of decoded JSON, with f applied to its keys and strings.

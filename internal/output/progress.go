@@ -5,9 +5,12 @@ package output
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/kube-categories/kube-categories/internal/text"
 )
 
 // redrawInterval keeps thousands of steps from flooding a slow terminal.
@@ -35,6 +38,11 @@ func (c *Console) Progress(format string, total int, delay time.Duration) *Progr
 		p.visible, p.timer = delay == 0, time.AfterFunc(delay, p.tick)
 	}
 	return p
+}
+
+// Listing starts the count of a listing of so many types. It stays away from answers that come at once.
+func (c *Console) Listing(types int) *Progress {
+	return c.Progress("Listed %d of %d types", types, 500*time.Millisecond)
 }
 
 // tick also brings the line back after other output has erased it.
@@ -73,4 +81,32 @@ func (p *Progress) Stop() {
 func (p *Progress) stop() {
 	p.visible, p.timer = false, nil
 	p.console.eraseStatus()
+}
+
+// logInterval keeps a long wait from filling a log.
+const logInterval = 10 * time.Second
+
+// Live is a line that says how far a wait has come. A terminal shows it in place. A log gets it when it has changed.
+type Live struct {
+	Console *Console
+	logged  string
+	at      time.Time
+}
+
+// Show must be called often, since a log may get the line only at a later call. An empty line erases it.
+func (l *Live) Show(line string) {
+	c := l.Console
+	switch {
+	case printers.IsTerminal(c.errOut):
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if line != l.logged || c.statusWidth == 0 {
+			c.eraseStatus()
+			c.statusWidth, _ = io.WriteString(c.errOut, text.Escape(line))
+		}
+		l.logged = line
+	case line != "" && line != l.logged && time.Since(l.at) >= logInterval:
+		c.Notef("%s", line)
+		l.logged, l.at = line, time.Now()
+	}
 }

@@ -4,12 +4,15 @@
 package output
 
 import (
+	"bytes"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v2"
+	"sigs.k8s.io/yaml/kyaml"
 
 	"github.com/kube-categories/kube-categories/internal/text"
 )
@@ -41,4 +44,15 @@ func marshalYAML(fields map[string]any) (string, error) {
 		}
 	}
 	return out.String(), nil
+}
+
+// marshalKYAML needs no such care, since KYAML quotes every string and escapes what is not printable.
+func marshalKYAML(fields map[string]any) (string, error) {
+	encoded, err := json.Marshal(fields)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = new(kyaml.Encoder).FromYAML(bytes.NewReader(text.EscapeJSON(encoded)), &out)
+	return out.String(), err
 }

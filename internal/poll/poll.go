@@ -5,20 +5,32 @@
 package poll
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
 
+// A reading counts as hung after this long. Without ETags, one may wait twice for a hung extension server.
+const (
+	patience       = 5 * time.Second
+	legacyPatience = 15 * time.Second
+)
+
 // Poller follows a cluster's discovery.
 type Poller struct {
+	ctx       context.Context
 	source    catalog.Source
 	refresher *catalog.Refresher
 	doc       atomic.Pointer[discovery.Document]
+	// began is when the reading under way did, and failure why the readings before it began to fail.
+	began   atomic.Pointer[time.Time]
+	failure atomic.Pointer[error]
 }
 
 // Start polls until ctx is done, and returns after the first reading.
@@ -28,25 +40,54 @@ func Start(ctx context.Context, c cluster.Cluster) (*Poller, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Poller{source: source}
+	p := &Poller{ctx: ctx, source: source}
 	options := catalog.DefaultRefresherOptions()
 	options.Timeout = 2 * cluster.DefaultTimeout
 	p.refresher = catalog.NewRefresher(p, options)
 	context.AfterFunc(ctx, p.refresher.Watch())
 	go p.refresher.Run(ctx)
+	return p, p.Refresh(ctx)
+}
+
+// Refresh returns after a reading that began after the call.
+func (p *Poller) Refresh(ctx context.Context) error {
 	if _, err := p.refresher.Fresh(ctx); err != nil {
-		return nil, fmt.Errorf("cannot read discovery: %w", err)
+		return fmt.Errorf("cannot read discovery: %w", cmp.Or(context.Cause(ctx), err))
 	}
-	return p, nil
+	return nil
 }
 
 // Read keeps the document, which a Refresher does not hand out.
 func (p *Poller) Read(ctx context.Context) (*discovery.Document, error) {
+	p.began.Store(new(time.Now()))
 	doc, err := p.source.Read(ctx)
-	if err == nil {
+	switch {
+	case err == nil:
 		p.doc.Store(doc)
+		p.failure.Store(nil)
+	case p.ctx.Err() != nil:
+		// The end of the command says nothing about the cluster, and must not hide that the reading hung.
+		return nil, err
+	default:
+		// The first error is the telling one. A server that starts again refuses everyone for a moment.
+		p.failure.CompareAndSwap(nil, &err)
 	}
+	p.began.Store(nil)
 	return doc, err
+}
+
+// Trouble returns why the latest reading may be out of date, or nil.
+func (p *Poller) Trouble() error {
+	limit := patience
+	if !p.doc.Load().Conditional {
+		limit = legacyPatience
+	}
+	if err := p.failure.Load(); err != nil {
+		return *err
+	} else if began := p.began.Load(); began != nil && time.Since(*began) > limit {
+		return fmt.Errorf("no answer within %s", limit)
+	}
+	return nil
 }
 
 // Latest returns the last good reading, and the state that it is part of.

@@ -17,6 +17,16 @@ var metricsGroups = Globs{"metrics.k8s.io", "*.metrics.k8s.io"}
 // Complete reports whether r shows every type whose objects could be chosen.
 func (s *Selection) Complete(r cluster.Reading) bool { return !s.inOutage(r) && s.words.Known(r) }
 
+// Gap says in a line what a reading may be missing, or returns "". A command that keeps running warns when it changes.
+func (s *Selection) Gap(r cluster.Reading) string {
+	for _, word := range s.words {
+		if err := r.Doubt(word); err != nil && r.Category(word) != nil {
+			return err.Error()
+		}
+	}
+	return r.Warning
+}
+
 // inOutage reports whether an unavailable group could have types to choose.
 func (s *Selection) inOutage(r cluster.Reading) bool {
 	return slices.ContainsFunc(r.Unavailable, func(groupVersion string) bool {

@@ -24,6 +24,8 @@ type Selection struct {
 	words                              Words
 	Filter                             Filter
 	Omitted, Everything, ClusterScoped bool
+	// Quiet leaves it unsaid that events and metrics samples are left out, since they have no state.
+	Quiet bool
 }
 
 // Parse takes the words of the command line.
@@ -35,7 +37,7 @@ func (s *Selection) Parse(args []string) error {
 	case s.Everything && (len(args) > 0 || s.Omitted):
 		return errors.New("--everything takes no category, and cannot be used with --omitted")
 	case !s.Everything && len(s.words) == 0:
-		return errors.New(`name a category, or use --everything; "kubectl category list" shows the categories`)
+		return errors.New(`name a category or a resource, or use --everything; "kubectl category list" shows the categories`)
 	}
 	return nil
 }
@@ -52,8 +54,8 @@ func (s *Selection) Check(r cluster.Reading, console *output.Console) error {
 		}
 	}
 	s.Filter.Check(r, console)
-	if _, left := s.Types(r); len(left) > 0 {
-		console.Notef("Leaving out events and metrics samples (%s); --exclude= includes them.", text.ListFunc(left, 5, typeName))
+	if _, left := s.Types(r); len(left) > 0 && !s.Quiet {
+		console.Notef("Leaving out events and metrics samples (%s). To see them too, add --exclude=''.", text.ListFunc(left, 5, typeName))
 	}
 	return nil
 }

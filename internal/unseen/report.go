@@ -35,11 +35,15 @@ type Report struct {
 
 // Prefix returns the spelling of each type for -o name, and reports one that has none.
 func (r *Report) Prefix(speller func() *spelling.Speller) func(objects.Type) string {
+	prefixes := map[string]string{}
 	return func(t objects.Type) string {
-		prefix := speller().Prefix(t)
-		if prefix == "" {
-			r.unnamed = true
-			cluster.WarnUnnameable(r.Console, t)
+		prefix, known := prefixes[t.Name]
+		if !known {
+			if prefix = speller().Prefix(t); prefix == "" {
+				r.unnamed = true
+				cluster.WarnUnnameable(r.Console, t)
+			}
+			prefixes[t.Name] = prefix
 		}
 		return prefix
 	}
@@ -47,9 +51,20 @@ func (r *Report) Prefix(speller func() *spelling.Speller) func(objects.Type) str
 
 // Excuses reports whether the answer counts as whole, in spite of the failures.
 func (r *Report) Excuses(failures []objects.Failure) bool {
-	return !r.unnamed && !slices.ContainsFunc(failures, func(f objects.Failure) bool {
-		return !errors.Is(f.Err, objects.ErrNoWatch) && (!r.IgnoreForbidden || !apierrors.IsForbidden(f.Err))
-	})
+	return !r.unnamed && !slices.ContainsFunc(failures, func(f objects.Failure) bool { return r.Minds(f.Err) })
+}
+
+// Minds reports whether a type's error, which may be nil, makes an answer incomplete.
+func (r *Report) Minds(err error) bool {
+	return err != nil && !errors.Is(err, objects.ErrNoWatch) && (!r.IgnoreForbidden || !apierrors.IsForbidden(err))
+}
+
+// cause is the same for the types that share a line.
+func cause(err error) string {
+	if apierrors.IsForbidden(err) {
+		return "forbidden"
+	}
+	return fmt.Sprintf("%.*s", maxCauseLength, err)
 }
 
 // Print gives one line for each cause.
@@ -60,7 +75,7 @@ func (r *Report) Print(failures []objects.Failure) {
 		byCause             = map[string][]objects.Type{}
 	)
 	for _, f := range failures {
-		switch cause := fmt.Sprintf("%.*s", maxCauseLength, f.Err); {
+		switch cause := cause(f.Err); {
 		case apierrors.IsForbidden(f.Err):
 			denied = append(denied, f.Type)
 		case errors.Is(f.Err, objects.ErrNoWatch):

@@ -198,7 +198,7 @@ func obstacles(namespace *object) string {
 	var found []string
 	for _, c := range namespace.Status.conditions() {
 		if c.is("True") {
-			found = append(found, join(": ", string(c.Type), string(c.Message)))
+			found = append(found, join(": ", string(c.Type), strings.ReplaceAll(string(c.Message), "\n", " ")))
 		}
 	}
 	return strings.Join(found, "\n")

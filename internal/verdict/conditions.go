@@ -135,3 +135,13 @@ func graver(a, b Verdict) Verdict {
 	}
 	return a
 }
+
+// HasCondition reports whether an object, which is JSON, has a condition as kubectl wait
+// reads it: in any case of letters, and about the present generation.
+func HasCondition(encoded []byte, conditionType, status string) bool {
+	o := parse(Type{}, encoded)
+	return slices.ContainsFunc(o.Status.conditions(), func(c condition) bool {
+		return strings.EqualFold(string(c.Type), conditionType) && strings.EqualFold(string(c.Status), status) &&
+			!o.predates(cmp.Or(c.ObservedGeneration, scalar(o.Status.text("observedGeneration"))))
+	})
+}

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"path"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -173,7 +172,7 @@ func TestGetFaults(t *testing.T) {
 			}
 			return lost
 		})
-		partial(t, e.try("category get oddities,seafoods -o name"+server), "cannot read pearls.odd.example.com: 404 Not Found")
+		partial(t, e.try("category get oddities,seafoods -o name"+server), "cannot read pearls.odd.example.com: the server could not find the requested resource")
 	})
 
 	t.Run("an expired token", func(t *testing.T) {
@@ -201,64 +200,4 @@ func TestGetFaults(t *testing.T) {
 			lacks(t, r.stderr, "No resources found", "has no category")
 		}
 	})
-}
-
-func TestGetWatch(t *testing.T) {
-	e := bare(t)
-	tako, ika := takos("seafoods"), corpus.New("Ika", "example.com")
-	e.install(tako, ika)
-	e.startOddities("seafoods")
-	e.create(tako, "a", "", "")
-	e.create(tako, "b", "", "")
-	e.create(ika, "c", "", "")
-
-	// While the gate is shut no watch reopens, so the changes of that time can only come from a list.
-	var gate sync.RWMutex
-	server := e.through(func(_ http.ResponseWriter, r *http.Request) bool {
-		if r.FormValue("watch") != "" {
-			gate.RLock()
-			defer gate.RUnlock()
-		}
-		return false
-	})
-	watch := func(line string) *harness.Process {
-		return e.background(e.Admin.KubectlCommand(t.Context(), strings.Fields("category get seafoods -w --output-watch-events "+line+server)...))
-	}
-	states, table := watch(`-o jsonpath={.type}:{.object.metadata.name}{.object.metadata.labels.n}{"\n"}`), watch("-L n")
-	step := func(state string, change func()) {
-		t.Helper()
-		change()
-		e.waitForOutput(states, state+"\n")
-	}
-	step("ADDED:black", func() { e.waitForOutput(table, "black") })
-	step("MODIFIED:a1", func() { e.kubectl("label tako a n=1") })
-	ika.Categories = tako.Categories
-	step("ADDED:c", func() { e.install(ika) })
-	step("MODIFIED:c1", func() { e.kubectl("label ika c n=1") })
-	e.waitForOutput(table, "MODIFIED ika.example.com/c")
-
-	// A new kube-apiserver knows no earlier version, and answers 410.
-	step("DELETED:b", func() {
-		gate.Lock()
-		defer gate.Unlock()
-		e.KillAPIServer()
-		e.ok(e.StartAPIServer(t.Context()))
-		e.eventually(func() error { return differ(e.try("label --overwrite tako a n=2").code, 0) })
-		e.kubectl("delete tako b")
-	})
-	step("ADDED:d", func() { e.create(tako, "d", "", "") })
-	step("DELETED:c1", func() { e.ok(corpus.Delete(t.Context(), e.Admin, ika)) })
-	e.waitForOutput(table, "DELETED ika.example.com/c")
-
-	states.Terminate()
-	_ = states.Wait(harness.Patience) // The extension may still be down after the restart.
-	var seen []string
-	for line := range strings.Lines(states.Log()) {
-		if !strings.HasPrefix(line, "Warning: ") {
-			seen = append(seen, strings.TrimSpace(line))
-		}
-	}
-	equal(t, strings.Join(seen, " "), "ADDED:a ADDED:b ADDED:black MODIFIED:a1 ADDED:c MODIFIED:c1 MODIFIED:a2 DELETED:b ADDED:d DELETED:c1")
-	equal(t, strings.Count(states.Log(), "for want of the verb watch: pearls.odd.example.com\n"), 1)
-	contains(t, age.ReplaceAllString(table.Log(), "AGE"), "EVENT NAME AGE N\nADDED tako.example.com/a AGE", "MODIFIED tako.example.com/a AGE 2\n", "DELETED tako.example.com/b AGE")
 }

@@ -92,9 +92,12 @@ func TestGetAgreesWithKubectl(t *testing.T) {
 			// The last item of a JSON list has no comma.
 			equal(t, sortedLines(strings.ReplaceAll(e.kubectl("category get "+args), ",\n", "\n")), sortedLines(strings.ReplaceAll(e.kubectl("get "+args), ",\n", "\n")))
 		}
-		for _, format := range []string{"json", "yaml", "name --sort-by=.spec.legs", "jsonpath={.items[*].spec.legs}", "json -l no=such"} {
+		for _, format := range []string{"json", "yaml", "custom-columns=N:.metadata.name,L:.spec.legs", "yaml -l no=such", "name --sort-by=.spec.legs", "jsonpath={.items[*].spec.legs}", "json -l no=such"} {
 			equal(t, e.kubectl("category get seafoods --namespaced -n team -o "+format), e.kubectl("get takos -n team -o "+format))
 		}
+		kyaml := e.Admin.KubectlCommand(t.Context(), strings.Fields("get takos -n team -o kyaml")...)
+		kyaml.Env = append(kyaml.Env, "KUBECTL_KYAML=true")
+		equal(t, e.kubectl("category get takos -n team -o kyaml"), succeed(t, kyaml).stdout)
 		for _, args := range []string{"all -l no=such", "channel -n kube-public", "channel -A -l no=such"} {
 			equal(t, e.try("category get "+args), e.try("get "+args))
 		}
@@ -111,7 +114,7 @@ func TestGetAgreesWithKubectl(t *testing.T) {
 		listable := strings.Join(strings.Fields(e.kubectl("category omitted all --exclude events -o name")), ",")
 		r := e.try("category get all --omitted -n team -o name")
 		equal(t, sortedLines(r.stdout), sortedLines(e.kubectl("get -n team -o name", listable)))
-		contains(t, r.stderr, "Leaving out events and metrics samples (events,events.events.k8s.io); --exclude= includes them.\n")
+		contains(t, r.stderr, "Leaving out events and metrics samples (events,events.events.k8s.io). To see them too, add --exclude=''.\n")
 		contains(t, r.stdout, "secret/key\n")
 		equal(t, sortedLines(e.kubectl("category get --everything -n team -o name")), sortedLines(r.stdout+e.kubectl("category get all --namespaced -n team -o name")))
 
@@ -155,8 +158,8 @@ func TestGetChoosesObjects(t *testing.T) {
 
 	equal(t, sections(e.kubectl("category get all --terminating")), []string{"NAME AGE FINALIZERS\ntako.example.com/stuck AGE example.com/ink,example.com/reef"})
 	contains(t, age.ReplaceAllString(e.kubectl("category get all --not-ready"), "AGE"),
-		"NAME READY UP-TO-DATE AVAILABLE AGE WHY\ndeployment.apps/web 0/1 0 0 AGE InProgress: Replicas: 0/1\n",
-		"tako.example.com/adrift AGE Synced=False: Denied: no \\x1b[2Jaccess\n")
+		"NAME READY UP-TO-DATE AVAILABLE AGE WHY\ndeployment.apps/web 0/1 0 0 AGE Progressing: LessReplicas: Replicas: 0/1\n",
+		"tako.example.com/adrift AGE Failed: Denied: no \\x1b[2Jaccess\n")
 	equal(t, e.kubectl("category get all --not-ready -o name"), "deployment.apps/web\ntako.example.com/adrift\ntako.example.com/stuck\n")
 	var counts struct {
 		Complete bool
@@ -176,7 +179,7 @@ func TestGetChoosesObjects(t *testing.T) {
 	equal(t, e.kubectl("get -o jsonpath={.apiVersion} deployment.v1.apps/web"), "apps/v1")
 
 	for line, want := range map[string]string{
-		"":                   "name a category, or use --everything",
+		"":                   "name a category or a resource, or use --everything",
 		"alll":               `did you mean "all"?`,
 		"all --everything":   "takes no category",
 		"all -l a=(":         "--selector:",

@@ -174,7 +174,7 @@ func TestReleaseDemo(t *testing.T) {
 		})
 		lacks(t, e.build(tmp, nil, "ps", "-A", "-ww", "-o", "args="), tmp)
 	}
-	contains(t, e.build(harness.Root(), settings, "make", "demo", "ONCE=1"), "seafoods 1 0 true takos.example.com")
+	contains(t, e.build(harness.Root(), settings, "make", "demo", "ONCE=1"), "seafoods 1 0 true false takos.example.com", "tako.example.com/mizudako Failed")
 	wantNothingLeft()
 
 	cmd := exec.CommandContext(t.Context(), "make", "demo")

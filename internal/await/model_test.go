@@ -1,0 +1,205 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package await
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/kube-categories/kube-categories/internal/objects"
+	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/poll"
+	"github.com/kube-categories/kube-categories/internal/selection"
+	"github.com/kube-categories/kube-categories/internal/status"
+	"github.com/kube-categories/kube-categories/internal/unseen"
+	"github.com/kube-categories/kube-categories/pkg/catalog"
+)
+
+const (
+	seeds = 40
+	steps = 120
+	// A step never coincides with a tick, so that a wait's success can be held against one state of the model.
+	stepInterval = 310*time.Millisecond + time.Microsecond
+)
+
+func sea(t *testing.T) *selection.Selection {
+	t.Helper()
+	s := &selection.Selection{}
+	if err := s.Parse([]string{"sea"}); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestFollowerComesToEqualTheServer(t *testing.T) {
+	for seed := range uint64(seeds) {
+		synctest.Test(t, func(t *testing.T) {
+			m, seen := newModel(seed), map[string]string{}
+			follower := m.client(t).Follow(t.Context(), nil, objects.Query{ChunkSize: 2, Whole: func(objects.Type) bool { return true }})
+			receive := func(d time.Duration) {
+				follower.Set(catalog.Build(m.doc, nil, time.Now()).Category("sea").Status.Members)
+				for timeout := time.After(d); ; {
+					select {
+					case <-timeout:
+						return
+					case event := <-follower.Events:
+						b, _ := event.(objects.Batch)
+						for _, item := range b.Items {
+							key := b.Type.Resource + item.Key()
+							if _, known := seen[key]; known == (b.Event == watch.Added) {
+								t.Errorf("seed %d: %s %s out of turn", seed, b.Event, key)
+							}
+							if seen[key] = string(item.JSON()); b.Event == watch.Deleted {
+								delete(seen, key)
+							}
+						}
+					}
+				}
+			}
+			for range steps {
+				m.do(m.step)
+				receive(stepInterval)
+			}
+			m.do(func() { m.refusal, m.faulty = 0, false })
+			// A type that has never been allowed waits longer.
+			receive(time.Minute)
+
+			want := map[string]string{}
+			for resource, all := range m.objects {
+				for name, o := range all {
+					want[resource+"/"+name] = o.encode()
+				}
+			}
+			if diff := gocmp.Diff(want, seen); diff != "" {
+				t.Errorf("seed %d: -server +follower:\n%s", seed, diff)
+			}
+		})
+	}
+}
+
+// start begins a wait. Its result comes with the number of objects that then stood in the way.
+func (m *model) start(t *testing.T, o Options) (done <-chan Result, obstacles *int) {
+	t.Helper()
+	poller, err := poll.Start(t.Context(), m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	assessor, _ := status.NewAssessor(nil)
+	console := output.NewConsole(io.Discard, io.Discard)
+	w := &Waiter{
+		Options: o, Discovery: poller, Selection: sea(t), Client: m.client(t), Assessor: assessor, Console: console,
+		Query: objects.Query{ChunkSize: 2, Whole: assessor.NeedsWhole}, Unseen: &unseen.Tracker{Report: &unseen.Report{Console: console}},
+	}
+	results, obstacles := make(chan Result, 1), new(0)
+	go func() {
+		result, _ := w.Run(t.Context())
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, all := range m.objects {
+			for _, object := range all {
+				if !object.ready || o.Goal.Delete {
+					*obstacles++
+				}
+			}
+		}
+		results <- result
+	}()
+	return results, obstacles
+}
+
+func TestWaitNeverSucceedsEarly(t *testing.T) {
+	for seed := range uint64(seeds) {
+		synctest.Test(t, func(t *testing.T) {
+			m, goal := newModel(seed), Goal{Delete: seed%4 == 0}
+			m.put("fish0", "n0", false)
+			done, obstacles := m.start(t, Options{Goal: goal})
+			for range steps {
+				time.Sleep(stepInterval)
+				m.do(func() {
+					// An obstacle moves on as the last one clears, mostly to a type that nobody is watching.
+					if m.step(); m.rng.IntN(2) == 0 {
+						m.clear(goal)
+						m.put(fmt.Sprint("fish", m.rng.IntN(len(m.objects))), "n0", false)
+					}
+				})
+			}
+			m.do(func() {
+				m.refusal, m.faulty = 0, false
+				m.clear(goal)
+			})
+			select {
+			case result := <-done:
+				if !result.Met || *obstacles > 0 {
+					t.Errorf("seed %d: got %+v with %d objects in the way", seed, result, *obstacles)
+				}
+			case <-time.After(time.Minute):
+				t.Errorf("seed %d: the wait goes on", seed)
+			}
+		})
+	}
+}
+
+// clear makes every object meet the goal.
+func (m *model) clear(goal Goal) {
+	for _, resource := range slices.Sorted(maps.Keys(m.objects)) {
+		for _, o := range m.snapshot(resource, "").objects {
+			if goal.Delete {
+				m.remove(resource, o.name)
+			} else if !o.ready {
+				m.put(resource, o.name, true)
+			}
+		}
+	}
+}
+
+func TestWaitWatchesOnlyWhatItWaitsOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(0)
+		m.put("fish0", "a", false)
+		m.put(m.join(), "b", false)
+		m.put(m.join(), "c", true)
+		done, _ := m.start(t, Options{Min: 1})
+		for _, step := range []struct {
+			change  func()
+			watches int
+		}{
+			{func() {}, 2},
+			{func() { m.put("fish0", "a", true) }, 1},
+			{func() { m.put("fish1", "b", true) }, 0},
+		} {
+			m.do(step.change)
+			time.Sleep(time.Second)
+			m.do(func() {
+				if len(m.watches) != step.watches || (len(done) == 1) != (step.watches == 0) {
+					t.Errorf("got %d watches and %d results, want %d watches", len(m.watches), len(done), step.watches)
+				}
+			})
+		}
+	})
+}
+
+func TestSettleBeginsAnewAfterAnyLapse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(0)
+		m.put("fish0", "a", true)
+		began := time.Now()
+		done, _ := m.start(t, Options{Settle: 10 * time.Second})
+		time.Sleep(7*time.Second + time.Millisecond)
+		m.do(func() {
+			m.put("fish0", "a", false)
+			m.put("fish0", "a", true)
+		})
+		if result, took := <-done, time.Since(began); !result.Met || took < 17*time.Second || took > 18*time.Second {
+			t.Errorf("got %+v after %s", result, took)
+		}
+	})
+}

@@ -1,0 +1,144 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/objects"
+	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/selection"
+	"github.com/kube-categories/kube-categories/internal/status"
+	"github.com/kube-categories/kube-categories/internal/unseen"
+)
+
+const (
+	// defaultChunkSize is kubectl's.
+	defaultChunkSize = 500
+	discoveryLag     = time.Second
+)
+
+// objectOptions choose the types and the objects of get, status and wait.
+type objectOptions struct {
+	cluster cluster.Cluster
+	verbose func() bool
+
+	selection   selection.Selection
+	query       objects.Query
+	concurrency concurrency
+
+	allNamespaces, terminating, ignoreForbidden bool
+}
+
+func (o *objectOptions) addFlags(cmd *cobra.Command, c cluster.Cluster) {
+	o.cluster, o.verbose = c, func() bool { return isVerbose(cmd) }
+	cmd.Args, cmd.ValidArgsFunction = takes(0, 1), positional(categories(c).completeList)
+	addSelectionFlags(cmd, c, &o.selection)
+	o.concurrency.addFlag(cmd)
+	f := cmd.Flags()
+	f.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Take the objects of all namespaces.")
+	f.StringVarP(&o.query.LabelSelector, "selector", "l", "", "Take only objects with these labels, such as app=web,tier!=cache.")
+	f.StringVar(&o.query.FieldSelector, "field-selector", "", "Take only objects with these fields, such as metadata.name=web.")
+	f.BoolVar(&o.terminating, "terminating", false, "Take only objects that are being deleted.")
+	f.BoolVar(&o.ignoreForbidden, "ignore-forbidden", false, "Do not exit with 3 for the types that you may not list.")
+	f.IntVar(&o.query.ChunkSize, "chunk-size", defaultChunkSize, "The most objects in one response. 0 turns paging off.")
+}
+
+// complete refuses what every type would refuse, before any request is made.
+func (o *objectOptions) complete(args []string) (err error) {
+	if err := o.selection.Parse(args); err != nil {
+		return err
+	}
+	q := &o.query
+	if _, err := labels.Parse(q.LabelSelector); err != nil {
+		return fmt.Errorf("--selector: %w", err)
+	}
+	if _, err := fields.ParseSelector(q.FieldSelector); err != nil {
+		return fmt.Errorf("--field-selector: %w", err)
+	}
+	if q.ChunkSize < 0 {
+		return errors.New("--chunk-size cannot be negative")
+	}
+	if o.terminating {
+		q.Keep = func(item objects.Item) bool { return item.Terminating }
+	}
+	if o.allNamespaces {
+		return nil
+	}
+	if q.Namespace, err = o.cluster.Namespace(); err != nil {
+		return err
+	}
+	if problems := rest.IsValidPathSegmentName(q.Namespace); len(problems) > 0 {
+		return fmt.Errorf("the namespace %q %s", q.Namespace, strings.Join(problems, ", "))
+	}
+	return nil
+}
+
+func (o *objectOptions) client(console *output.Console) (*objects.Client, error) {
+	return o.cluster.Objects(int(o.concurrency), func(message string) { console.Warnf("%s", message) })
+}
+
+// choose returns the types that the command line names, and where their objects come from.
+func (o *objectOptions) choose(r cluster.Reading, console *output.Console) ([]objects.Type, *objects.Client, error) {
+	if err := o.selection.Check(r, console); err != nil {
+		return nil, nil, err
+	}
+	types, _ := o.selection.Types(r)
+	client, err := o.client(console)
+	return types, client, err
+}
+
+func (o *objectOptions) newReport(console *output.Console) *unseen.Report {
+	return &unseen.Report{Console: console, Verbose: o.verbose(), IgnoreForbidden: o.ignoreForbidden}
+}
+
+// list passes the objects to each, and returns the types that failed.
+func (o *objectOptions) list(ctx context.Context, console *output.Console, client *objects.Client, types []objects.Type, each func(objects.Batch) error) ([]objects.Failure, error) {
+	progress := console.Listing(len(types))
+	defer progress.Stop()
+	o.query.OnListed = progress.Step
+	failures, err := client.List(ctx, types, o.query, each)
+
+	// A type that was deleted meanwhile has not failed. A broken extension
+	// answers 404 as well, and so does a type that has moved to another version.
+	notFound := func(f objects.Failure) bool { return apierrors.IsNotFound(f.Err) }
+	// Discovery follows a deletion a moment later.
+	for pause := time.Duration(0); pause <= discoveryLag && slices.ContainsFunc(failures, notFound); pause += discoveryLag / 2 {
+		time.Sleep(pause)
+		r, err := cluster.Read(ctx, o.cluster, output.NewConsole(io.Discard, io.Discard))
+		if err != nil {
+			break
+		}
+		failures = slices.DeleteFunc(failures, func(f objects.Failure) bool { return notFound(f) && r.Lacks(f.Type) })
+	}
+	return failures, err
+}
+
+// verdictOptions are the flags that status and wait share.
+type verdictOptions struct {
+	ruleFiles []string
+	allow     status.Tolerance
+}
+
+func (o *verdictOptions) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&o.ruleFiles, "rules", nil, "A file of rules that judge single kinds, in the format of Flux's healthCheckExprs.")
+	cmd.Flags().Var(&o.allow, "allow", "Let these states pass beside Ready, such as unknown,suspended.")
+	states := candidates(func(context.Context) ([]string, error) {
+		return []string{"failed", "progressing", "suspended", "terminating", "unknown"}, nil
+	})
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("allow", states.completeList))
+}

@@ -1,0 +1,96 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/objects"
+	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/spelling"
+	"github.com/kube-categories/kube-categories/internal/status"
+	"github.com/kube-categories/kube-categories/internal/verdict"
+)
+
+type statusOptions struct {
+	objectOptions
+	verdicts  verdictOptions
+	showReady bool
+}
+
+func newStatusCommand(c cluster.Cluster) *cobra.Command {
+	o := &statusOptions{}
+	o.selection.Quiet = true
+	cmd := &cobra.Command{
+		Use:   "status [CATEGORY[,CATEGORY...]]",
+		Short: "Show what is not ready, and why",
+		Long: `Shows each object that is not Ready, with its state and the cause. Without a category it looks at every namespaced type.
+
+The exit code is 0 if everything is Ready, and 2 if something is not. It is 3 if all that could be read is Ready, but some type could not be read.`,
+		Example: `  # What is broken in a namespace, or why it will not go
+  kubectl category status -n shop
+
+  # A gate for CI that lets paused Crossplane resources pass
+  kubectl category status managed -A --allow suspended`,
+	}
+	o.addFlags(cmd, c)
+	o.verdicts.addFlags(cmd)
+	cmd.Flags().BoolVar(&o.showReady, "show-ready", false, "Show the objects that are Ready too.")
+	return withOutput(cmd, o.run)
+}
+
+func (o *statusOptions) run(ctx context.Context, p *output.Printer, args []string) (exitCode, error) {
+	o.selection.Everything = o.selection.Everything || len(args) == 0 && !o.selection.Omitted
+	assessor, err := status.NewAssessor(o.verdicts.ruleFiles)
+	if err := cmp.Or(o.complete(args), err); err != nil {
+		return exitError, err
+	}
+	r, err := cluster.Read(ctx, o.cluster, p.Console)
+	if err != nil {
+		return exitError, err
+	}
+	types, client, err := o.choose(r, p.Console)
+	if err != nil {
+		return exitError, err
+	}
+	assessor.Learn(r.Document)
+	o.query.Whole = assessor.NeedsWhole
+
+	var report status.Report
+	namespace, namespaceErr := status.Namespace(ctx, client, o.query.Namespace, types)
+	if errors.Is(namespaceErr, status.ErrNoNamespace) {
+		return exitError, namespaceErr
+	} else if namespace != nil {
+		report.Add(*namespace)
+	}
+	failures, _ := o.list(ctx, p.Console, client, types, func(b objects.Batch) error {
+		for _, object := range b.Items {
+			switch v := assessor.Of(object); {
+			case namespace != nil && object.UID == namespace.UID:
+			case v.State == verdict.Ready && !o.showReady:
+				report.Summary.Ready++
+			default:
+				report.Add(status.NewItem(object, v))
+			}
+		}
+		return nil
+	})
+	if namespaceErr != nil {
+		failures = append(failures, objects.Failure{Type: objects.Namespaces, Err: namespaceErr})
+	}
+
+	unread := o.newReport(p.Console)
+	report.Complete = o.selection.Complete(r) && len(failures) == 0
+	err = report.Print(p, o.allNamespaces, unread.Prefix(sync.OnceValue(func() *spelling.Speller { return spelling.New(r.Document) })))
+	unread.Print(failures)
+	findings := slices.ContainsFunc(report.Items, func(item status.Item) bool { return !o.verdicts.allow.Passes(item.State) })
+	return codeFor(findings, o.selection.Complete(r) && unread.Excuses(failures)), err
+}

@@ -1,0 +1,104 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package objects
+
+import (
+	"encoding/json"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Item is an object, with its row if the query asked for a table. A whole
+// object stays encoded, since it takes ten times the memory once it is decoded.
+type Item struct {
+	Type            *Type
+	Namespace, Name string
+	UID             types.UID
+	Terminating     bool
+	Cells           []any
+
+	version string
+	// One of these is set.
+	whole    json.RawMessage
+	metadata *metav1.PartialObjectMetadata
+}
+
+// Key tells the object from the others of its type.
+func (i Item) Key() string { return i.Namespace + "/" + i.Name }
+
+// JSON returns the object, which may lack its kind.
+func (i Item) JSON() []byte {
+	if i.whole != nil {
+		return i.whole
+	}
+	encoded, _ := json.Marshal(i.metadata)
+	return encoded
+}
+
+// Metadata returns the object's metadata, which must not be modified.
+func (i Item) Metadata() *metav1.PartialObjectMetadata {
+	if i.metadata != nil {
+		return i.metadata
+	}
+	metadata, _ := decodeMetadata(i.whole) // It was decoded when it came.
+	return metadata
+}
+
+// Unstructured returns a copy of the object.
+func (i Item) Unstructured() *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	// It is known to be a JSON object, so only a number that no float can hold is lost.
+	_ = utiljson.Unmarshal(i.JSON(), &object.Object)
+	// The items of a built-in list have no kind of their own.
+	if object.GetKind() == "" {
+		object.SetGroupVersionKind(KindOf(*i.Type))
+	}
+	return object
+}
+
+// KindOf returns the kind of a type's objects.
+func KindOf(t Type) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: t.Group, Version: t.Version, Kind: t.Kind}
+}
+
+func (r request) decodeItem(data json.RawMessage) (Item, error) {
+	m, err := decodeMetadata(data)
+	if err != nil {
+		return Item{}, fmt.Errorf("decoding an object: %w", err)
+	}
+	item := Item{Type: r.Type, Namespace: m.Namespace, Name: m.Name, UID: m.UID, Terminating: m.DeletionTimestamp != nil, version: m.ResourceVersion}
+	switch {
+	case !r.whole():
+		m.SetGroupVersionKind(KindOf(*r.Type))
+		item.metadata = m
+	case m.Kind == "PartialObjectMetadata" || string(data) == "null":
+		return Item{}, errBareRows
+	default:
+		item.whole = data
+	}
+	return item, nil
+}
+
+func decodeMetadata(data []byte) (*metav1.PartialObjectMetadata, error) {
+	var object struct {
+		metav1.TypeMeta
+		Metadata struct {
+			metav1.ObjectMeta
+			// These are most of an object's metadata, and no table shows them.
+			ManagedFields skipped `json:"managedFields"`
+			Annotations   skipped `json:"annotations"`
+		} `json:"metadata"`
+	}
+	err := utiljson.Unmarshal(data, &object)
+	return &metav1.PartialObjectMetadata{TypeMeta: object.TypeMeta, ObjectMeta: object.Metadata.ObjectMeta}, err
+}
+
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }

@@ -1,0 +1,76 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package objects
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+const (
+	// A type's pause between attempts doubles within these bounds while it gets nowhere.
+	minPause = 250 * time.Millisecond
+	maxPause = 5 * time.Second
+	// maxRefusedPause is for a type that has never been allowed. A tenant may be
+	// denied thousands, and asking often would fill the audit log.
+	maxRefusedPause = 5 * time.Minute
+	// spacing is the mean time between the attempts of all the types that fail alike.
+	spacing = 50 * time.Millisecond
+)
+
+// fault is a way to fail: an HTTP status, or zero for no answer.
+type fault struct {
+	code int32
+	// refused is set for a refusal of what has never worked.
+	refused bool
+}
+
+// pacer spaces out the attempts of failing types. However many fail alike, the
+// server gets only a trickle, and the first one to succeed wakes the others.
+type pacer struct {
+	mu     sync.Mutex
+	queues map[fault]*queue
+}
+
+type queue struct {
+	waiting int
+	over    chan struct{}
+}
+
+// wait pauses for about so long, or longer in a crowd. It ends early if the fault or ctx does.
+func (p *pacer) wait(ctx context.Context, f fault, pause time.Duration) {
+	p.mu.Lock()
+	if p.queues == nil {
+		p.queues = map[fault]*queue{}
+	}
+	q := p.queues[f]
+	if q == nil {
+		q = &queue{over: make(chan struct{})}
+		p.queues[f] = q
+	}
+	q.waiting++
+	pause = pause/2 + rand.N(pause/2+2*spacing*time.Duration(q.waiting))
+	p.mu.Unlock()
+
+	select {
+	case <-time.After(pause):
+	case <-q.over:
+	case <-ctx.Done():
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	q.waiting--
+}
+
+// over wakes those who wait because of f.
+func (p *pacer) over(f fault) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if q := p.queues[f]; q != nil {
+		close(q.over)
+		delete(p.queues, f)
+	}
+}

@@ -1,0 +1,72 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package objects
+
+import (
+	"fmt"
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+)
+
+// request is a get, a list or a watch of one type.
+type request struct {
+	Type *Type
+	*Query
+	// name is set for a get.
+	name   string
+	params map[string]string
+}
+
+func (r request) whole() bool   { return r.Whole != nil && r.Whole(*r.Type) }
+func (r request) isWatch() bool { return r.params["watch"] != "" }
+
+// build fills in req. With plain it asks for neither a table nor metadata.
+func (r request) build(req *rest.Request, plain bool) (*rest.Request, error) {
+	t := r.Type
+	segments := []string{"apis", t.Group, t.Version}
+	if t.Group == "" {
+		segments = []string{"api", t.Version}
+	}
+	if t.Namespaced && r.Namespace != "" {
+		segments = append(segments, "namespaces", r.Namespace)
+	}
+	if segments = append(segments, t.Resource); r.name != "" {
+		segments = append(segments, r.name)
+	}
+	for _, segment := range segments {
+		// An extension must not steer the user's credentials to another path.
+		if segment == "" || len(rest.IsValidPathSegmentName(segment)) > 0 {
+			return nil, fmt.Errorf("%q cannot be part of a request's path", segment)
+		}
+	}
+
+	params := map[string]string{"labelSelector": r.LabelSelector, "fieldSelector": r.FieldSelector}
+	if maps.Copy(params, r.params); r.Table && r.whole() {
+		params["includeObject"] = string(metav1.IncludeObject)
+	}
+	for name, value := range params {
+		if value != "" {
+			req.Param(name, value)
+		}
+	}
+	return req.AbsPath(segments...).SetHeader("Accept", r.accept(plain)), nil
+}
+
+func (r request) accept(plain bool) string {
+	as := func(kind string) string {
+		return runtime.ContentTypeJSON + ";as=" + kind + ";v=v1;g=meta.k8s.io," + runtime.ContentTypeJSON
+	}
+	switch {
+	case plain, r.whole() && !r.Table:
+		return runtime.ContentTypeJSON
+	case r.Table:
+		return as("Table")
+	case r.isWatch():
+		return as("PartialObjectMetadata")
+	}
+	return as("PartialObjectMetadataList")
+}

@@ -1,0 +1,102 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package objects
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+const (
+	// A watch asks to last for longWatch or up to twice that. Without pings, only its
+	// end shows that its connection is alive, so then it asks for shortWatch or a little more.
+	longWatch  = 5 * time.Minute
+	shortWatch = 30 * time.Second
+	overdue    = 5 * time.Second
+	// settleTime is how long a watch must stay open to count as working. One can open and fail at once.
+	settleTime = time.Second
+)
+
+var (
+	errEmptyWatch = errors.New("the server ends each watch at once")
+	errSilent     = errors.New("the server has gone silent")
+)
+
+// watch passes on each change since the mirror's version, until the watch ends.
+func (m *mirror) watch(ctx context.Context, t *Type) error {
+	timeout := wait.Jitter(longWatch, 1)
+	if !m.client.pings.Load() {
+		timeout = wait.Jitter(shortWatch, 0.3)
+	}
+	r := request{Type: t, Query: &m.query, params: map[string]string{
+		"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": m.version, "timeoutSeconds": strconv.Itoa(int(timeout.Seconds())),
+	}}
+	open, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	return m.client.do(open, r, func(body io.Reader, detach func()) error {
+		detach()
+		defer time.AfterFunc(timeout+overdue, func() { cancel(errSilent) }).Stop()
+		if m.fault != nil {
+			settling, stop := context.WithCancel(ctx)
+			var telling sync.WaitGroup
+			defer telling.Wait()
+			defer stop()
+			telling.Go(func() {
+				if sleep(settling, settleTime) {
+					m.inStep(ctx, t)
+				}
+			})
+		}
+		opened, decoder := time.Now(), json.NewDecoder(body)
+		for empty := true; ; empty = false {
+			var event metav1.WatchEvent
+			switch err := decoder.Decode(&event); {
+			case errors.Is(err, io.EOF) && empty && time.Since(opened) < settleTime:
+				return errEmptyWatch
+			case errors.Is(err, io.EOF):
+				return nil
+			case err != nil:
+				return err
+			}
+			if err := m.handle(ctx, r, event); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+func (m *mirror) handle(ctx context.Context, r request, event metav1.WatchEvent) error {
+	if watch.EventType(event.Type) == watch.Error {
+		var status metav1.Status
+		if err := json.Unmarshal(event.Object.Raw, &status); err != nil {
+			return fmt.Errorf("decoding an event: %w", err)
+		}
+		return &apierrors.StatusError{ErrStatus: status}
+	}
+	page, err := r.decodeEvent(event.Object.Raw)
+	if err != nil {
+		return err
+	}
+	m.version = cmp.Or(page.ResourceVersion, m.version)
+	for _, item := range page.items {
+		m.version = cmp.Or(item.version, m.version)
+	}
+	if watch.EventType(event.Type) == watch.Bookmark {
+		page.items = nil
+	}
+	m.sendAll(ctx, m.apply(nil, watch.EventType(event.Type), page))
+	return nil
+}
