@@ -45,8 +45,10 @@ func (p *Printer) Align(printer printers.ResourcePrinter, object runtime.Object)
 			if i == len(p.widths) {
 				p.widths = append(p.widths, minColumn)
 			}
-			// The printer pads its first row to the widest cell.
-			row[i] = strings.TrimRight(cell, " ")
+			if len(cell) > maxAligned {
+				// The printer pads its first row to the widest cell.
+				row[i] = strings.TrimRight(cell, " ")
+			}
 			if width := utf8.RuneCountInString(row[i]); width <= maxAligned {
 				p.widths[i] = max(p.widths[i], width+gap)
 			}
