@@ -17,7 +17,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	"github.com/kube-categories/kube-categories/test/corpus"
@@ -32,7 +34,7 @@ const (
 	bareConcurrency = 64
 )
 
-// getter is an ordinary user, and so under flow control, who may list everything.
+// getter is an ordinary user, and so under flow control, who may read everything.
 type getter struct {
 	*harness.User
 	cluster *harness.Cluster
@@ -49,7 +51,7 @@ func newGetter(ctx context.Context, cluster *harness.Cluster) (*getter, error) {
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: getter}
-rules: [{apiGroups: ["*"], resources: ["*"], verbs: [list]}]
+rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch]}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -58,20 +60,29 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: getter}
 subjects: [{kind: User, name: getter}]`)
 }
 
+// objectsOf returns the client for a CRD's objects, and one of them that is Ready and has so many bytes of padding.
+func objectsOf(admin *harness.User, crd corpus.CRD, namespace, name string, padding int) (dynamic.ResourceInterface, *unstructured.Unstructured) {
+	served := crd.Versions[slices.IndexFunc(crd.Versions, func(v corpus.Version) bool { return v.Served })]
+	gv, object := schema.GroupVersion{Group: crd.Group, Version: served.Name}, &unstructured.Unstructured{}
+	utilruntime.Must(object.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"name":%q},"status":{"conditions":[{"type":"Ready","status":"True"}]}}`, gv, crd.Kind, name)))
+	const fieldSize = 50 // With its entry in managedFields.
+	for i := range padding / fieldSize {
+		utilruntime.Must(unstructured.SetNestedField(object.Object, "a-value-of-this-size", "spec", fmt.Sprint("field", i)))
+	}
+	if crd.Scope == "Namespaced" {
+		object.SetNamespace(namespace)
+	}
+	return admin.Dynamic.Resource(gv.WithResource(crd.Plural)).Namespace(object.GetNamespace()), object
+}
+
 // createObjects makes n objects, spread evenly over the CRDs.
-func createObjects(ctx context.Context, admin *harness.User, crds []corpus.CRD, namespace string, n int) error {
+func createObjects(ctx context.Context, admin *harness.User, crds []corpus.CRD, namespace string, n, padding int) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(32)
 	for i := range n {
-		crd := crds[i*len(crds)/n]
-		served := crd.Versions[slices.IndexFunc(crd.Versions, func(v corpus.Version) bool { return v.Served })]
-		gv, object := schema.GroupVersion{Group: crd.Group, Version: served.Name}, &unstructured.Unstructured{}
-		object.SetGroupVersionKind(gv.WithKind(crd.Kind))
-		if object.SetName(fmt.Sprint("object-", i)); crd.Scope == "Namespaced" {
-			object.SetNamespace(namespace)
-		}
 		group.Go(func() error {
-			_, err := admin.Dynamic.Resource(gv.WithResource(crd.Plural)).Namespace(object.GetNamespace()).Create(ctx, object, metav1.CreateOptions{})
+			client, object := objectsOf(admin, crds[i*len(crds)/n], namespace, fmt.Sprint("object-", i), padding)
+			_, err := client.Create(ctx, object, metav1.CreateOptions{})
 			return err
 		})
 	}
@@ -89,7 +100,7 @@ func (b *bench) get(ctx context.Context) error {
 		return err
 	}
 	managed := slices.DeleteFunc(provider, func(crd corpus.CRD) bool { return !slices.Contains(crd.Categories, "managed") })
-	if err := createObjects(ctx, b.cluster.Admin, managed, "default", managedObjects); err != nil {
+	if err := createObjects(ctx, b.cluster.Admin, managed, "default", managedObjects, 0); err != nil {
 		return err
 	}
 	// The first list of a CRD makes kube-apiserver build its storage, whoever asks.
@@ -97,6 +108,11 @@ func (b *bench) get(ctx context.Context) error {
 		return err
 	}
 
+	if wanted("status") {
+		if err := b.statusAndWait(ctx, g, managed); err != nil || *only == "status" {
+			return err
+		}
+	}
 	if err := b.getFrom(ctx, g, "loopback", g.Config.Host); err != nil {
 		return err
 	}

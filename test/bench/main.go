@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, definitions, crowd, churn, watchers, lists, policy, slow-readers, get, get-kubectl, get-concurrency, get-scale. Empty means all.")
+	only     = flag.String("only", "", "Comma-separated parts to run: scale, reads, processes, change, definitions, crowd, churn, watchers, lists, policy, slow-readers, status, wait-kubectl, get, get-kubectl, get-concurrency, get-scale, get-memory, start-up. Empty means all.")
 	churnFor = flag.Duration("churn", 10*time.Minute, "How long the churn part lasts.")
 	profiles = flag.String("profiles", "", "Directory for a CPU profile of the server during each part. Profiling skews the figures.")
 )
@@ -54,11 +54,13 @@ func main() {
 	}
 }
 
+// needs names the parts that a part runs within, or is compared with.
+var needs = map[string][]string{"get-kubectl": {"get"}, "get-concurrency": {"get"}, "status": {"get"}, "wait-kubectl": {"get", "status"}}
+
 func wanted(part string) bool {
 	parts := strings.Split(*only, ",")
-	// These two mean nothing without the default's figure from the same run.
-	compared := slices.Contains(parts, "get-kubectl") || slices.Contains(parts, "get-concurrency")
-	return *only == "" || slices.Contains(parts, part) || part == "get" && compared
+	needed := slices.ContainsFunc(parts, func(named string) bool { return slices.Contains(needs[named], part) })
+	return *only == "" || slices.Contains(parts, part) || needed
 }
 
 func run(ctx context.Context, r *report) error {
@@ -66,7 +68,7 @@ func run(ctx context.Context, r *report) error {
 	for _, part := range []struct {
 		name string
 		run  func(context.Context, *report) error
-	}{{"scale", scale}, {"get-scale", getScale}, {"slow-readers", slowReaders}} {
+	}{{"scale", scale}, {"start-up", startUp}, {"get-scale", getScale}, {"get-memory", getMemory}, {"slow-readers", slowReaders}} {
 		if wanted(part.name) {
 			log.Print("Measuring: ", part.name)
 			if err := part.run(ctx, r); err != nil || *only == part.name {

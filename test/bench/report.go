@@ -43,6 +43,11 @@ func (r *report) within(work, ours, against string, ratio, target float64) {
 	r.add(work, ours, against, fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("≤ %g×", target), verdict(ratio <= target))
 }
 
+// compare records a ratio that has no target.
+func (r *report) compare(work, ours, against string, ratio float64) {
+	r.add(work, ours, against, fmt.Sprintf("%.2f×", ratio), "none", "")
+}
+
 func verdict(met bool) string {
 	if met {
 		return "met"
