@@ -25,6 +25,7 @@ var builtIn = map[string]func(*object) Verdict{
 	"ReplicaSet.apps":           workload,
 	"StatefulSet.apps":          workload,
 	"DaemonSet.apps":            workload,
+	"CronJob.batch":             cronJob,
 	"Job.batch":                 job,
 	"Ingress.networking.k8s.io": loadBalancer,
 
@@ -35,7 +36,6 @@ var builtIn = map[string]func(*object) Verdict{
 	"CertificateSigningRequest.certificates.k8s.io": signingRequest,
 	"VolumeAttachment.storage.k8s.io":               attachment,
 
-	"CronJob.batch":                           passive,
 	"ResourceQuota":                           passive,
 	"NetworkPolicy.networking.k8s.io":         passive,
 	"ResourceClaim.resource.k8s.io":           passive,
@@ -98,6 +98,19 @@ func job(o *object) Verdict {
 	return Verdict{State: Progressing, Reason: "NotComplete", Message: fmt.Sprintf("%d active, %d succeeded, %d failed", active, succeeded, failed)}
 }
 
+// cronJob looks at the last run, whose Job may be gone or not among the objects that were asked for.
+func cronJob(o *object) Verdict {
+	began, succeeded := scalar(o.Status.text("lastScheduleTime")).time(), scalar(o.Status.text("lastSuccessfulTime")).time()
+	switch {
+	case o.Status["active"] != nil || !began.After(succeeded):
+		return Verdict{State: Ready}
+	case succeeded.IsZero():
+		// A success is missed if its Job is deleted at once, so only a former one shows that they are recorded.
+		return Verdict{State: Unknown, Reason: "NoSuccess", Message: "it has run, but no Job is known to have succeeded", Since: began}
+	}
+	return Verdict{State: Failed, Reason: "LastRunFailed", Message: "its last Job ended without success", Since: began}
+}
+
 // loadBalancer judges a Service, or an Ingress, whose status has the same shape.
 func loadBalancer(o *object) Verdict {
 	service := lenient[corev1.Service](o.encoded)
@@ -155,7 +168,7 @@ func autoscaler(o *object) Verdict {
 	return v
 }
 
-// disruptionBudget is Ready when it allows no disruption, as long as it has the pods that it asks for.
+// disruptionBudget is Ready when it allows no disruption, as long as it has the pods that it asks for, or none to guard.
 func disruptionBudget(o *object) Verdict {
 	if c, _ := find(o.Status.conditions(), "DisruptionAllowed"); c.Reason == "SyncFailed" {
 		return c.verdict(Failed)
@@ -164,6 +177,8 @@ func disruptionBudget(o *object) Verdict {
 	want, _ := o.Status.number("desiredHealthy")
 	if observed, _ := o.Status.number("observedGeneration"); observed < o.Metadata.Generation {
 		return o.outdated(Verdict{})
+	} else if o.Status.text("expectedPods") == "0" {
+		return Verdict{State: Ready}
 	}
 	return counts(healthy, want)
 }

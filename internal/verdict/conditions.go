@@ -21,13 +21,16 @@ var (
 	// summaries are the conditions that sum up the others, in order of rank.
 	summaries = []scalar{"Ready", "Available", "Healthy", "Succeeded", "Complete"}
 	// essentials count even beside a summary that is true.
-	essentials = sets.New[scalar]("Available", "Healthy", "Programmed", "Installed", "Reconciled")
+	essentials = sets.New[scalar]("Available", "Healthy", "Programmed", "Installed", "Reconciled", "Scheduled")
 	// refusals are errors when they are false, unless their reason says otherwise.
 	refusals = sets.New[scalar]("Synced", "Accepted", "Admitted", "ResolvedRefs", "Succeeded", "Valid", "LastAsyncOperation")
 	// activities end the types that are true while a controller is at work.
-	activities = wordSet("reconciling progressing issuing creating updating upgrading initializing provisioning deploying pending waiting progress")
+	activities = wordSet(`reconciling progressing issuing creating updating upgrading initializing provisioning deploying pending waiting progress
+		installing restarting resizing restoring migrating rebalancing`)
 	// lacks are in the types that, like NotReady, are true while something is missing.
 	lacks = wordSet("unavailable unready partially")
+	// endings end the types that are true when the work is over, however it went.
+	endings = wordSet("finished done complete completed")
 	// completions are in the reason of a "Progressing" that stays true after the work, as a Deployment's does.
 	completions = wordSet("available complete completed")
 )
@@ -62,6 +65,9 @@ func (o *object) ofConditions(conditions []condition) (v Verdict, current bool) 
 			newest = n
 		}
 	}
+	if running, ok := find(conditions, "Running"); ok && running.is("True") && !summed && o.isTask() {
+		v = graver(v, running.verdict(Progressing))
+	}
 	// Crossplane says that it has reconciled before it says anything of the resource.
 	if synced, _ := find(conditions, "Synced"); v.State == Ready && !summed && synced.Reason == "ReconcileSuccess" {
 		v.State, v.Message = Progressing, "it has no Ready condition yet"
@@ -86,11 +92,13 @@ func (c condition) state(overruled bool) State {
 		return when(c.is("True") && (len(name) == 1 || strings.HasPrefix(name[0], "reconcil")), Suspended)
 	case name.endsIn(activities) && c.is("True"):
 		return when(!reason.has(completions, false), Progressing)
-	case name.has(goodWords, true) || name.has(lacks, false):
+	case name.denies(goodWords) || name.has(lacks, false):
 		return when(c.is("True") && !overruled, c.shortfall(reason))
+	case c.is("True") && name.endsIn(endings) && reason.has(badWords, false):
+		return Failed
 	case c.is("True"):
-		return when(name.endsIn(goodWords), Ready)
-	case essentials.Has(c.Type) || refusals.Has(c.Type) || name.endsIn(goodWords) && !overruled:
+		return when(name.endsIn(goodWords) && c.Status != "", Ready)
+	case essentials.Has(c.Type) || refusals.Has(c.Type) || (name.endsIn(goodWords) || c.Reason == "Pending") && !overruled:
 		return c.shortfall(reason)
 	}
 	return when(c.Severity == "Error" || c.is("False") && reason.has(badWords, false), Failed)

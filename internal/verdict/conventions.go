@@ -16,19 +16,23 @@ const maxDepth = 3
 
 var (
 	// phaseKeys end the names of the fields that hold a phase, or a struct that does.
-	phaseKeys = wordSet("phase state status statuses health sync compliant")
-	// otherTimes begin the names of the fields that are not about the present.
-	otherTimes = wordSet("desired target last previous")
-	errorKeys  = []string{"error", "errorMessage", "errMsg", "failureMessage", "failureReason"}
-	// tasks end the kinds that run to completion, and so are not done while they are running.
-	tasks = wordSet("job run workflow task backup restore migration")
+	phaseKeys = wordSet("phase state status statuses health robustness sync compliant")
+	// pasts and wishes are in the names of the fields that are not about the present.
+	pasts     = wordSet("last previous history retries")
+	wishes    = wordSet("desired target")
+	errorKeys = []string{"error", "errorMessage", "errMsg", "failureMessage", "failureReason"}
+	// tasks end the kinds that run to completion, and so are not done while they are at one of the steps.
+	tasks = wordSet("job run workflow task backup restore migration upload download")
+	steps = wordSet("created initialized accepted running")
 )
+
+func (o *object) isTask() bool { return split(o.Kind).endsIn(tasks) }
 
 // byConvention judges a type that we know nothing of. Of all that its status says, the gravest wins.
 func byConvention(o *object) Verdict {
 	if len(o.Status) == 0 && o.HasStatus {
 		return Verdict{State: Unknown, Reason: "NoStatus", Message: "no controller has reported on it"}
-	} else if len(o.Status) == 0 {
+	} else if len(o.Status) == 0 && lenient[struct{ Status scalar }](o.encoded).Status == "" {
 		return Verdict{State: Ready}
 	}
 	conditions := o.Status.conditions()
@@ -40,7 +44,7 @@ func byConvention(o *object) Verdict {
 			v = graver(v, more)
 		}
 	}
-	v = graver(graver(v, o.ofLists()), o.ofFlags())
+	v = graver(graver(v, o.ofParts()), o.ofFlags())
 	phase := cmp.Or(o.Status.text("phase"), o.Status.text("state"))
 	switch {
 	case o.behind() && !current && v.State != Suspended:
@@ -51,56 +55,70 @@ func byConvention(o *object) Verdict {
 	return v
 }
 
-// ofLists reads the conditions of each listener, parent or the like.
-func (o *object) ofLists() Verdict {
+// ofParts reads the conditions of each listener, parent or the like.
+func (o *object) ofParts() Verdict {
 	v := Verdict{State: Unknown}
 	for _, key := range slices.Sorted(maps.Keys(o.Status)) {
-		if key == "conditions" || strings.Contains(strings.ToLower(key), "history") {
+		if key == "conditions" || split(key).has(pasts, false) {
 			continue
 		}
-		entries := lenient[[]fields](o.Status[key])
-		for _, entry := range entries {
-			if o.isLeftover(entry, entries) {
-				continue
+		// A part that stands alone can fail the whole, but cannot vouch for it.
+		worst, name := o.ofPart(lenient[fields](o.Status[key])), ""
+		worst.State = when(worst.State == Failed, Failed)
+		for _, entry := range o.withoutLeftovers(lenient[[]fields](o.Status[key])) {
+			if one := graver(worst, o.ofPart(entry)); one != worst {
+				worst, name = one, entry.text("name")
 			}
-			one, _ := o.ofConditions(entry.conditions())
-			// Other phases in a list may be steps that have been passed.
-			if phase := entry.text("phase"); split(phase).state() == Failed {
-				one = graver(one, Verdict{State: Failed, Reason: phase, Message: entry.explanation()})
-			}
-			if name := entry.text("name"); name != "" {
-				one.Message = join(": ", key+"["+name+"]", one.Message)
-			}
-			v = graver(v, one)
+		}
+		if name != "" {
+			worst.Message = join(": ", key+"["+name+"]", worst.Message)
+		}
+		v = graver(v, worst)
+	}
+	return v
+}
+
+func (o *object) ofPart(part fields) Verdict {
+	v, _ := o.ofConditions(part.conditions())
+	// Other words than those of failure may be steps that have been passed.
+	for _, word := range []string{part.text("phase"), part.text("health")} {
+		if split(word).state() == Failed {
+			v = graver(v, Verdict{State: Failed, Reason: word, Message: part.explanation()})
 		}
 	}
 	return v
 }
 
-// isLeftover reports whether a Gateway API controller has moved on without this
-// entry. It writes all of its own at once, but may forget a former parent's.
-func (o *object) isLeftover(entry fields, entries []fields) bool {
-	stale := func(f fields) bool {
-		return !slices.ContainsFunc(f.conditions(), func(c condition) bool { return !o.predates(c.ObservedGeneration) })
+// withoutLeftovers drops the entries that a Gateway API controller has moved on
+// without. It writes all of its own at once, but may forget a former parent's.
+func (o *object) withoutLeftovers(entries []fields) []fields {
+	current := func(f fields) bool {
+		return slices.ContainsFunc(f.conditions(), func(c condition) bool { return !o.predates(c.ObservedGeneration) })
 	}
-	controller := entry.text("controllerName")
-	return controller != "" && stale(entry) && slices.ContainsFunc(entries, func(f fields) bool { return f.text("controllerName") == controller && !stale(f) })
+	movedOn := map[string]bool{}
+	for _, f := range entries {
+		if controller := f.text("controllerName"); controller != "" && current(f) {
+			movedOn[controller] = true
+		}
+	}
+	return slices.DeleteFunc(entries, func(f fields) bool { return movedOn[f.text("controllerName")] && !current(f) })
 }
 
 // ofPhases reads words such as "phase: Failed" and "health: {status: Degraded}".
 func (o *object) ofPhases(f fields, depth int) Verdict {
-	v := Verdict{State: Unknown}
+	v, explanation := Verdict{State: Unknown}, f.explanation()
 	for _, key := range slices.Sorted(maps.Keys(f)) {
 		name := split(key)
-		if !name.endsIn(phaseKeys) || name.has(otherTimes, false) {
+		// The last operation is also the one that is under way.
+		if key != "lastOperation" && (!name.endsIn(phaseKeys) || name.has(pasts, false) || name.has(wishes, false)) {
 			continue
 		}
 		if word := f.text(key); word != "" {
 			state := split(word).state()
-			if strings.EqualFold(word, "running") && split(o.Kind).endsIn(tasks) {
+			if steps.Has(strings.ToLower(word)) && o.isTask() {
 				state = Progressing
 			}
-			v = graver(v, Verdict{State: state, Reason: word, Message: f.explanation()})
+			v = graver(v, Verdict{State: state, Reason: word, Message: explanation})
 		} else if depth > 1 {
 			inner := lenient[fields](f[key])
 			v = graver(v, o.ofPhases(inner, depth-1))

@@ -37,7 +37,9 @@ func pod(o *object) Verdict {
 	case reported:
 		v = ready.verdict(Progressing)
 	}
-	for _, c := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+	// Sidecars are killed when a container that started after them fails, so the later ones are asked first.
+	slices.Reverse(p.Status.InitContainerStatuses)
+	for _, c := range slices.Concat(p.Status.ContainerStatuses, p.Status.InitContainerStatuses) {
 		if one := container(c); one.State == Failed || one.State == v.State {
 			one.Message, one.Since = join(": ", "container "+c.Name, one.Message), v.Since
 			if v = one; v.State == Failed {

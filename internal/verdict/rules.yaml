@@ -55,3 +55,37 @@
   current: >-
     status.?availableReplicas.orValue(0) >= spec.?replicas.orValue(0) &&
     status.?conditions.orValue([]).exists(c, c.?reason.orValue('') == 'NewReplicationControllerAvailable')
+
+# Percona's clusters keep each condition that they have ever had, and all of them stay true.
+- &percona
+  apiVersion: pxc.percona.com/v1
+  kind: PerconaXtraDBCluster
+  failed: status.?state.orValue('') == 'error'
+  current: status.?state.orValue('') == 'ready'
+- <<: *percona
+  apiVersion: psmdb.percona.com/v1
+  kind: PerconaServerMongoDB
+
+# A Longhorn volume that nothing uses is detached, and its robustness is unknown.
+- apiVersion: longhorn.io/v1beta2
+  kind: Volume
+  failed: status.?robustness.orValue('') in ['degraded', 'faulted']
+  current: status.?state.orValue('') == 'detached' || status.?robustness.orValue('') == 'healthy'
+
+# A collector counts its pods in a text such as "1/2". As a sidecar it has none of its own.
+- apiVersion: opentelemetry.io/v1beta1
+  kind: OpenTelemetryCollector
+  current: >-
+    spec.?mode.orValue('') == 'sidecar' ||
+    [status.?scale.statusReplicas.orValue('').split('/')].all(n, size(n) == 2 && n[0] == n[1])
+
+# Being scheduled is all that a ScheduledSparkApplication has to achieve.
+- apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: ScheduledSparkApplication
+  failed: status.?scheduleState.orValue('') == 'FailedValidation'
+  current: status.?scheduleState.orValue('') == 'Scheduled' && !spec.?suspend.orValue(false)
+
+# Kyverno's CEL policies keep their readiness one level down.
+- apiVersion: policies.kyverno.io/v1
+  failed: status.?conditionStatus.conditions.orValue([]).exists(c, c.status == 'False')
+  current: status.?conditionStatus.ready.orValue(false)

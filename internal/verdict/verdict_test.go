@@ -6,6 +6,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -60,6 +61,8 @@ func TestConventions(t *testing.T) {
 		{"", "status: {legs: 8}", "Unknown UnknownStatus"},
 		{"", "status: [1], spec: 2, metadata: x", "Unknown"},
 		{"", "status: {conditions: 5, phase: {a: [b]}}", "Unknown"},
+		{"ConfigMap", "status: Broken", "Unknown"},
+		{"", "status: {conditions: [{type: Ready}]}", "Unknown"},
 		{"", says("Inked=True"), "Unknown"},
 		{"", says("Initialized=True"), "Unknown"},
 		{"", "status: {phase: Molted, " + conditions("ConfigApplied=True") + "}", "Unknown UnknownStatus: its status follows no known convention: Molted"},
@@ -111,6 +114,10 @@ func TestConventions(t *testing.T) {
 		{"Workflow.example.com", "status: {phase: Running}", "Progressing Running"},
 		{"", "status: {phase: Cluster in healthy state}", "Ready"},
 		{"", "status: {state: NOT_READY}", "Progressing"},
+		{"", "status: {state: not yet ready}", "Progressing"},
+		{"", says("NoReplicasAvailable=True"), "Progressing"},
+		{"", "status: {phase: Running, connectionState: Disconnected}", "Progressing Disconnected"},
+		{"Backup.example.com", "status: {phase: Created}", "Progressing"},
 		{"", "status: {currentState: Waiting for pods to be ready}", "Progressing"},
 		{"", "status: {phase: Provisioning, desiredState: Failed, lastState: Failed}", "Progressing"},
 		{"Order.acme.cert-manager.io", "status: {state: invalid, reason: rate limited}", "Failed invalid: rate limited"},
@@ -144,6 +151,8 @@ func TestBuiltInTypes(t *testing.T) {
 		return "status: {phase: Running, " + conditions("Ready=False/ContainersNotReady") + ", containerStatuses: [{name: ok, ready: true}, {name: app, " + status + "}]}"
 	}
 	const crashing = "state: {waiting: {reason: CrashLoopBackOff, message: back-off 5m pod=web-1}}, "
+	const killed = "{name: proxy, state: {terminated: {exitCode: 137, reason: Error}}}"
+	const exited = "{name: app, state: {terminated: {exitCode: 2, reason: Error}}}"
 	const rolledOut = "spec: {replicas: 1}, status: {observedGeneration: 3, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, "
 	check(t, &Judge{}, []example{
 		{"Pod", "status: {phase: Running, " + conditions("Ready=True") + "}", "Ready"},
@@ -159,7 +168,15 @@ func TestBuiltInTypes(t *testing.T) {
 		{"Pod", container(crashing + "lastState: {terminated: {exitCode: 137, reason: OOMKilled}}"), "Failed OOMKilled: container app: CrashLoopBackOff after exit code 137"},
 		{"Pod", container(crashing + "lastState: {terminated: {exitCode: 1, reason: Error, message: no config}}"), "Failed CrashLoopBackOff: container app: exit code 1: no config"},
 		{"Pod", container("state: {running: {}}, lastState: {terminated: {exitCode: 137, reason: OOMKilled}}"), "Progressing OOMKilled: container app: restarted after"},
+		// Sidecars are killed when the pod ends, and are not the cause.
+		{"Pod", "status: {phase: Succeeded, initContainerStatuses: [" + killed + "]}", "Ready"},
+		{"Pod", "status: {phase: Failed, initContainerStatuses: [" + killed + "], containerStatuses: [" + exited + "]}", "Failed Error: container app: exit code 2"},
+		{"Pod", "status: {phase: Failed, initContainerStatuses: [" + killed + ", " + exited + "]}", "Failed Error: container app: exit code 2"},
 
+		{"Deployment.apps", "spec: {replicas: 0, progressDeadlineSeconds: 600}, " + says("Available=True", "Progressing=True/NewReplicaSetAvailable"), "Ready"},
+		{"ReplicaSet.apps", third + "spec: {replicas: 0}, status: {replicas: 0, observedGeneration: 3}", "Ready"},
+		{"StatefulSet.apps", third + "spec: {replicas: 0}, status: {replicas: 0, observedGeneration: 3, currentRevision: a, updateRevision: a}", "Ready"},
+		{"DaemonSet.apps", third + "status: {observedGeneration: 3, desiredNumberScheduled: 0, currentNumberScheduled: 0, numberReady: 0}", "Ready"},
 		{"Deployment.apps", third + rolledOut + conditions("Available=True") + "}", "Ready"},
 		{"Deployment.apps", "metadata: {generation: 4}, " + rolledOut + conditions("Available=True") + "}", "Progressing GenerationBehind"},
 		{"Deployment.apps", rolledOut + conditions("Available=True", "ReplicaFailure=True/FailedCreate/exceeded quota") + "}", "Failed FailedCreate: exceeded quota"},
@@ -173,6 +190,10 @@ func TestBuiltInTypes(t *testing.T) {
 		{"Job.batch", says("Failed=True/BackoffLimitExceeded"), "Failed BackoffLimitExceeded"},
 		{"Job.batch", "spec: {suspend: true}", "Suspended"},
 		{"CronJob.batch", "status: {}", "Ready"},
+		{"CronJob.batch", "status: {lastScheduleTime: '2026-01-02T00:00:00Z'}", "Unknown NoSuccess"},
+		{"CronJob.batch", "status: {lastScheduleTime: '2026-01-02T00:00:00Z', lastSuccessfulTime: '2026-01-02T00:00:09Z'}", "Ready"},
+		{"CronJob.batch", "status: {lastScheduleTime: '2026-01-02T00:00:00Z', active: [{name: a}]}", "Ready"},
+		{"CronJob.batch", "status: {lastScheduleTime: '2026-01-02T00:00:00Z', lastSuccessfulTime: '2026-01-01T00:00:09Z'}", "Failed LastRunFailed"},
 
 		{"Service", "spec: {type: ClusterIP}, status: {loadBalancer: {}}", "Ready"},
 		{"Service", "spec: {type: LoadBalancer}, status: {loadBalancer: {}}", "Progressing NoAddress"},
@@ -186,7 +207,13 @@ func TestBuiltInTypes(t *testing.T) {
 		{"HorizontalPodAutoscaler.autoscaling", says("AbleToScale=True", "ScalingActive=False/ScalingDisabled", "ScalingLimited=False"), "Ready"},
 		{"HorizontalPodAutoscaler.autoscaling", "status: {desiredReplicas: 0}", "Progressing"},
 		{"PodDisruptionBudget.policy", "status: {currentHealthy: 1, desiredHealthy: 1, " + conditions("DisruptionAllowed=False/InsufficientPods") + "}", "Ready"},
-		{"PodDisruptionBudget.policy", "status: {currentHealthy: 0, desiredHealthy: 1}", "Progressing"},
+		{"PodDisruptionBudget.policy", "status: {currentHealthy: 0, desiredHealthy: 1, expectedPods: 1}", "Progressing"},
+		{"PodDisruptionBudget.policy", "status: {currentHealthy: 0, desiredHealthy: 1, expectedPods: 0}", "Ready"},
+		{"PersistentVolume", "status: {phase: Available}", "Ready"},
+		{"PersistentVolume", "status: {phase: Released}", "Ready"},
+		{"PersistentVolume", "status: {phase: Failed, message: in use}", "Failed Failed: in use"},
+		{"PersistentVolumeClaim", "status: {phase: Bound, " + conditions("Resizing=True") + "}", "Progressing"},
+		{"Node", "spec: {unschedulable: true}, " + says("Ready=True"), "Suspended Cordoned"},
 		{"Node", says("MemoryPressure=False", "NetworkUnavailable=False", "Ready=True"), "Ready"},
 		{"Node", says("Ready=Unknown/NodeStatusUnknown"), "Failed NodeStatusUnknown"},
 		{"Node", says("DiskPressure=True/KubeletHasDiskPressure", "Ready=True"), "Failed KubeletHasDiskPressure"},
@@ -208,6 +235,40 @@ func TestSince(t *testing.T) {
 	} {
 		if got := new(Judge).Of(Type{}, []byte(object)).Since.Year(); got != want {
 			t.Errorf("%s: got %d, want %d", object, got, want)
+		}
+	}
+}
+
+// Allocated bytes stand in for time, which a busy machine would distort.
+func TestWorkGrowsWithTheSize(t *testing.T) {
+	many := func(n int, format string) string {
+		var parts []string
+		for i := range n {
+			parts = append(parts, fmt.Sprintf(format, i))
+		}
+		return strings.Join(parts, ",")
+	}
+	for name, status := range map[string]func(int) string{
+		"stale parents": func(n int) string {
+			return `"parents":[` + many(n, `{"name":"%d","controllerName":"a","conditions":[{"observedGeneration":1}]}`) + "]"
+		},
+		"a long key": func(n int) string {
+			return `"` + strings.Repeat("k", 100*n) + `":[` + many(n, `{"name":"%d","phase":"Failed"}`) + "]"
+		},
+		"a long message": func(n int) string {
+			return `"message":"` + strings.Repeat("m", 100*n) + `",` + many(n, `"%dState":"Failed"`)
+		},
+	} {
+		cost := func(n int) uint64 {
+			encoded := []byte(`{"metadata":{"generation":2},"status":{` + status(n) + "}}")
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			new(Judge).Of(Type{}, encoded)
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if small, large := cost(100), cost(1000); large > 30*small {
+			t.Errorf("%s: ten times the size takes %d times the memory", name, large/small)
 		}
 	}
 }

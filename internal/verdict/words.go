@@ -16,15 +16,16 @@ var (
 	badWords = wordSet(`fail failed failing failure failures err error errors errored exception fatal terminal crash crashed
 		backoff broken bad invalid degraded stalled unhealthy unreachable unschedulable unsupported denied rejected refused forbidden
 		unauthorized aborted cancelled canceled exceeded timeout timed expired conflict conflicted conflicts mismatch violation violations
-		pressure lost red warning fallback cannot unable unrecoverable`)
+		pressure lost red warn warning fallback cannot unable unrecoverable faulted unsuccessful`)
 	// badIfNegated are the words of "NotFound" and "NonCompliant".
 	badIfNegated = wordSet(`found allowed permitted supported valid compliant`)
 	pausedWords  = wordSet(`paused suspended stopped halted hibernated hibernating hibernation`)
-	busyWords    = wordSet(`pending progress new init scheduled queued submitted wait yellow unavailable unready partial partially out`)
-	goodWords    = wordSet(`ready healthy available active succeeded success successful complete completed finished done established
-		synced synchronized reconciled accepted admitted programmed applied deployed installed provisioned valid compliant uptodate`)
+	busyWords    = wordSet(`pending progress new init scheduled queued submitted wait yellow unavailable unready partial partially out
+		disconnected offline incomplete unsynced`)
+	goodWords = wordSet(`ready healthy available active succeeded success successful complete completed finished done established
+		synced synchronized reconciled accepted admitted programmed applied deployed installed provisioned valid compliant uptodate provided`)
 	// goodPhases say that all is well as a phase, but as a condition only mark a step on the way.
-	goodPhases = wordSet(`running serving passing working operational online connected bound green ok created initialized issued current`)
+	goodPhases = wordSet(`running serving passing working operational online connected bound green ok created initialized issued current enabled released`)
 	negations  = wordSet(`no not non without`)
 )
 
@@ -58,6 +59,12 @@ func (p phrase) has(words sets.Set[string], negated bool) bool {
 	return false
 }
 
+// denies reports whether one of the words follows a negation, even at a distance, as in "not yet ready".
+func (p phrase) denies(words sets.Set[string]) bool {
+	i := slices.IndexFunc(p, negations.Has)
+	return i >= 0 && slices.ContainsFunc(p[i:], words.Has)
+}
+
 func (p phrase) endsIn(words sets.Set[string]) bool { return len(p) > 0 && words.Has(p[len(p)-1]) }
 
 // state returns what a phase or a reason says.
@@ -68,7 +75,7 @@ func (p phrase) state() State {
 		return Failed
 	case p.has(pausedWords, false):
 		return Suspended
-	case p.has(busyWords, false) || p.has(goodWords, true) || p.has(goodPhases, true) || slices.ContainsFunc(p, underWay):
+	case p.has(busyWords, false) || p.denies(goodWords) || p.denies(goodPhases) || slices.ContainsFunc(p, underWay):
 		return Progressing
 	case p.has(goodWords, false) || p.has(goodPhases, false):
 		return Ready
