@@ -89,7 +89,12 @@ func (o *objectOptions) complete(args []string) (err error) {
 }
 
 func (o *objectOptions) client(console *output.Console) (*objects.Client, error) {
-	return o.cluster.Objects(int(o.concurrency), func(message string) { console.Warnf("%s", message) })
+	return o.cluster.Objects(int(o.concurrency), func(message string) {
+		// Every cluster has deprecated types, such as Endpoints, and the user has not named them.
+		if !o.selection.Everything || !strings.Contains(message, " is deprecated") {
+			console.Warnf("%s", message)
+		}
+	})
 }
 
 // choose returns the types that the command line names, and where their objects come from.

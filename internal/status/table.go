@@ -20,11 +20,14 @@ import (
 
 const (
 	gap = "  "
-	// minWhy is the width that the other columns leave for the last, and maxWhyLines the most lines that it takes.
-	minWhy      = 48
-	maxWhyLines = 6
+	// minWhy is the width that the other columns leave for the last.
+	minWhy = 48
+	// whyLines is how many lines a long cause takes. In a narrow column it takes more, to keep as much of its end.
+	whyLines = 6
 	// minName keeps a narrow terminal from pushing every name out of its column.
 	minName = 24
+	// maxIndents keeps a long chain of owners within the table.
+	maxIndents = 8
 )
 
 // line is a row as text.
@@ -122,7 +125,7 @@ func (r row) name() string {
 	if r.others > 0 {
 		name += fmt.Sprintf(" +%d more", r.others)
 	}
-	return strings.Repeat("  ", r.depth) + name
+	return strings.Repeat("  ", min(r.depth, maxIndents)) + name
 }
 
 // wrap breaks s into lines, at spaces where it can. Of too many it drops the
@@ -141,8 +144,9 @@ func wrap(s string, width int) []string {
 			lines, rest = append(lines, string(rest[:end])), rest[end+1:]
 		}
 	}
-	if lines = append(lines, string(rest)); len(lines) > maxWhyLines {
-		lines = slices.Replace(lines, 1, len(lines)-maxWhyLines+2, "[...]")
+	lines = append(lines, string(rest))
+	if limit := max(whyLines, briefLength/width); len(lines) > limit {
+		lines = slices.Replace(lines, 1, len(lines)-limit+2, "[...]")
 	}
 	return lines
 }

@@ -86,7 +86,15 @@ func TestTableKeepsTheCauseWithinItsWidth(t *testing.T) {
 		}
 	}
 	lines := strings.Split(got, "\n")
-	if len(lines) > 40 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 120 }) {
+	if len(lines) > 50 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 120 }) {
 		t.Errorf("too long or too wide:\n%s", got)
+	}
+}
+
+func TestTableKeepsTheCauseBesideALongNamespace(t *testing.T) {
+	bucket := item("Bucket", "logs", "", verdict.Failed, "ReconcileError: "+strings.Repeat("tried again, ", 100)+"AccessDenied"+strings.Repeat(" detail", 30))
+	bucket.Namespace = strings.Repeat("n", 63)
+	if got := tableOf(output.Table, true, bucket); !strings.Contains(got, "AccessDenied") {
+		t.Errorf("the cause is lost:\n%s", got)
 	}
 }

@@ -71,7 +71,7 @@ func TestStatus(t *testing.T) {
 		e := e.within(t)
 		e.eventually(func() error {
 			r := e.try("category status -A --include-cluster-scoped")
-			return differ(result{regexp.MustCompile(`\d+`).ReplaceAllString(r.stdout, "N"), "", r.code}, result{stdout: "N objects: N Ready.\n"})
+			return differ(result{regexp.MustCompile(`\d+`).ReplaceAllString(r.stdout, "N"), r.stderr, r.code}, result{stdout: "N objects: N Ready.\n"})
 		})
 	})
 
