@@ -124,7 +124,7 @@ type listing struct {
 // mayBeUninstalled reports whether l agrees with a discovery that lacks the CRD.
 // Discovery alone drops no definition, since a starting server's can be partial.
 func (l *listing) mayBeUninstalled() bool {
-	return len(l.items) == 0 || errors.Is(l.err, definitions.ErrNotInstalled) || errors.Is(l.err, definitions.ErrForbidden)
+	return l.read && len(l.items) == 0 || errors.Is(l.err, definitions.ErrNotInstalled) || errors.Is(l.err, definitions.ErrForbidden)
 }
 
 func (s *definedSource) follow(ctx context.Context) *follower {

@@ -25,8 +25,9 @@ import (
 type definedCluster struct {
 	doc *discovery.Document
 	err error
-	// refusals is how many lists fail before one succeeds.
+	// refusals is how many lists fail, with the status code, before one succeeds.
 	refusals int64
+	code     int
 	requests atomic.Int64
 }
 
@@ -40,7 +41,7 @@ func (c *definedCluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch {
 	case c.requests.Add(1) <= c.refusals:
-		w.WriteHeader(http.StatusForbidden)
+		w.WriteHeader(c.code)
 	case r.URL.Query().Has("watch"):
 		<-r.Context().Done()
 	default:
@@ -76,7 +77,7 @@ func TestDefinitionsAreNotAskedForWithoutTheCRD(t *testing.T) {
 }
 
 func TestDefinitionsSurviveALateGrantAndPartialDiscovery(t *testing.T) {
-	c := &definedCluster{doc: docWithCRD, refusals: 1}
+	c := &definedCluster{doc: docWithCRD, refusals: 1, code: http.StatusForbidden}
 	s := c.source(t)
 	for _, c.doc = range []*discovery.Document{docWithCRD, {}} {
 		if doc, err := s.Read(t.Context()); err != nil || len(doc.Definitions) != 1 {
@@ -85,14 +86,18 @@ func TestDefinitionsSurviveALateGrantAndPartialDiscovery(t *testing.T) {
 	}
 }
 
-func TestDefinitionsStayUnreadWhileDiscoveryFails(t *testing.T) {
-	c := &definedCluster{doc: docWithCRD, refusals: 1000}
+func TestDefinitionsStayUnreadWhileDiscoveryFailsOrIsPartial(t *testing.T) {
+	c := &definedCluster{refusals: 1000, code: http.StatusServiceUnavailable}
 	s := c.source(t)
 	expired, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, c.err = range []error{nil, errors.New("down")} {
+	for _, reading := range []struct {
+		doc *discovery.Document
+		err error
+	}{{doc: docWithCRD}, {err: errors.New("down")}, {doc: &discovery.Document{}}} {
+		c.doc, c.err = reading.doc, reading.err
 		if _, err := s.Read(expired); !errors.Is(err, definitions.ErrUnread) {
-			t.Errorf("with the error %v from discovery: got %v", c.err, err)
+			t.Errorf("after the reading %+v: got %v", reading, err)
 		}
 	}
 }
