@@ -63,6 +63,11 @@ func TestProtectDefinedCategory(t *testing.T) {
 	e.kubectl("annotate pvc/released", clusters.Name()+"/released", allowDelete+"=true")
 	e.kubectl("delete --wait=false pvc/released", clusters.Name()+"/released")
 
+	// kubectl does not know data.acme, so that name hides no CRD from it.
+	e.enforce("no-hijack.yaml")
+	e.waitForDenial(func() error { return e.tryCRD(corpus.New("Managed", "acme.com")) }, `"managed" would hide`)
+	e.ok(e.tryCRD(corpus.New("Data", "acme.com")))
+
 	manager := e.startControllers("validatingadmissionpolicy-status-controller")
 	for _, name := range []string{byBuiltin, byCustom, byDefinition} {
 		e.kubectl("wait --timeout=2m --for=jsonpath={.status.observedGeneration}=1 validatingadmissionpolicy", name)

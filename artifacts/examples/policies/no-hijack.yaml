@@ -197,5 +197,8 @@ spec:
   policyName: no-hijack-existing
   validationActions: [Deny]
   paramRef:
-    selector: {}
+    # A defined category hides nothing, because kubectl does not know it.
+    selector:
+      matchExpressions:
+        - {key: kube-categories.dev/defined, operator: DoesNotExist}
     parameterNotFoundAction: Allow
