@@ -12,14 +12,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"helm.sh/helm/v4/pkg/ignore"
 )
+
+// loneFile holds the content of a gzipped file that is no tar archive.
+const loneFile = ".gunzipped"
 
 // budget is what an archive and all archives in it may still unpack to.
 type budget struct {
@@ -44,95 +45,70 @@ func (w *walker) addIfArchive(f file, in within) bool {
 	if !isGzip(packed) && !isTar(packed) && !hasExtension(f.path, archiveExtensions) {
 		return false
 	}
-	in.budget = cmp.Or(in.budget, &budget{maxBytes, maxEntries})
-	u := unpacker{temp: &w.temp, budget: in.budget, links: map[string]string{}}
-	if in.layers++; in.layers > maxLayers {
+	in = within{layers: in.layers + 1, budget: cmp.Or(in.budget, &budget{maxBytes, maxEntries})}
+	if in.layers > maxLayers {
 		err = errTooManyLayers
 	}
-	if w.found, f.path = true, ""; err == nil {
-		f.path, err = u.unpack(packed)
+	var dir string
+	if err == nil {
+		dir, err = w.temp.fill(func(root *os.Root) error { return in.budget.unpack(root, packed) })
 	}
-	if err != nil {
-		if w.fail(broken, f, err); in.chart != nil {
-			in.chart.top.damaged = true
-		}
+	if w.found = true; err != nil {
+		w.fail(broken, f, err)
 	}
 	// What came before any damage is still worth checking.
-	switch f.real, f.data, f.loose = f.path, nil, false; {
-	case f.path == "" || isLimit(err):
-	case f.path != u.dir:
+	f.path, f.real, f.data, f.loose = filepath.Join(dir, loneFile), dir, nil, false
+	switch _, statErr := os.Stat(f.path); {
+	case dir == "" || isLimit(err):
+	case statErr == nil:
 		w.files = append(w.files, f)
 	default:
+		f.path = dir
 		w.addFolder(f, in)
-		// Links are not unpacked, since they could lead out, or multiply the archive's size.
-		for _, name := range slices.Sorted(maps.Keys(u.links)) {
-			info, err := os.Stat(filepath.Join(u.dir, u.links[name]))
-			held := err == nil && filepath.IsLocal(u.links[name])
-			read := held && (info.IsDir() || filepath.Ext(name) == "" || hasExtension(info.Name(), manifestExtensions, archiveExtensions))
-			if link := f.child(name); !read && mayLeadToManifests(name) && !w.exclude.cover(link) {
-				w.fail(Class{Missing: !held}, link, errors.New("it is a link, and the archive has no such manifest or folder"))
-			}
-		}
 	}
 	return true
 }
 
-type unpacker struct {
-	*budget
-	temp *scratch
-	dir  string
-	// links holds the target of each link, as a path from dir.
-	links map[string]string
-}
-
-// unpack returns a folder, or a file in it if the stream is one compressed file.
-func (u *unpacker) unpack(in *bufio.Reader) (unpacked string, err error) {
-	if u.dir, err = u.temp.newFolder(); err != nil {
-		return "", fmt.Errorf("cannot make a temporary folder: %w", cause(err))
-	}
-	compressed := isGzip(in)
-	if compressed {
+// unpack takes a tar archive, with or without gzip, or one gzipped file.
+func (b *budget) unpack(root *os.Root, in *bufio.Reader) (err error) {
+	if isGzip(in) {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
-			return "", err
+			return err
 		}
 		in = bufio.NewReader(unzipped)
+	} else if !isTar(in) {
+		return errors.New("not a gzip or tar archive")
 	}
-	stream := &io.LimitedReader{R: in, N: u.bytes + 1}
-	switch {
-	case isTar(in):
-		unpacked, err = u.dir, u.untar(tar.NewReader(stream))
-	case compressed:
-		unpacked, err = filepath.Join(u.dir, "content"), u.temp.create(u.dir, "content", stream)
-	default:
-		return "", errors.New("not a gzip or tar archive")
+	stream := &io.LimitedReader{R: in, N: b.bytes + 1}
+	if isTar(in) {
+		err = b.untar(root, tar.NewReader(stream))
+	} else {
+		err = create(root, loneFile, stream)
 	}
-	if u.bytes = min(u.bytes, stream.N-1); u.bytes < 0 {
-		return "", errTooLarge
+	if b.bytes = min(b.bytes, stream.N-1); b.bytes < 0 {
+		return errTooLarge
 	}
-	return unpacked, err
+	return err
 }
 
-func (u *unpacker) untar(archive *tar.Reader) (skipped error) {
+// untar leaves out links. What one leads to is either in the archive too, or none of its business.
+func (b *budget) untar(root *os.Root, archive *tar.Reader) (skipped error) {
 	for {
 		header, err := archive.Next()
-		switch u.entries--; {
+		switch b.entries--; {
 		case errors.Is(err, io.EOF):
 			return skipped
 		case err != nil:
 			return err
-		case u.entries < 0:
+		case b.entries < 0:
 			return errTooManyEntries
-		case header.Size > u.bytes:
+		case header.Size > b.bytes:
 			return errTooLarge
-		case header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname):
-			u.links[header.Name] = path.Join(path.Dir(header.Name), header.Linkname)
-		case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
-			u.links[header.Name] = header.Linkname
 		// Helm applies .helmignore when it packs, and installs all that an archive has.
-		case header.FileInfo().Mode().IsRegular() && header.Typeflag != tar.TypeXGlobalHeader && path.Base(header.Name) != ignore.HelmIgnore:
-			u.bytes -= header.Size // A sparse file is larger than what is read for it.
-			if err := u.temp.create(u.dir, filepath.FromSlash(header.Name), archive); err != nil && skipped == nil {
+		case (header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse) && path.Base(header.Name) != ignore.HelmIgnore:
+			b.bytes -= header.Size // A sparse file is larger than what is read for it.
+			if err := create(root, header.Name, archive); err != nil && skipped == nil {
 				skipped = fmt.Errorf("entry %q: %w", header.Name, cause(err))
 			}
 		}

@@ -5,7 +5,6 @@ package manifest
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,25 +33,21 @@ type build struct {
 	file
 	dir      string
 	mayFetch bool
-	timeout  time.Duration
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
+	// lenient leaves out the patches of other objects than definitions, since their targets may be in a gap.
+	lenient bool
+	timeout time.Duration
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
 
 	// inputs holds each file that was read or listed, by its real path.
-	inputs      map[string]*content
-	gaps        []gap
-	objects     []builtObject
-	isComponent bool
+	inputs map[string]*content
+	gaps   []gap
+	result *content
 	// fetches is set once the build has met something remote that it may fetch.
 	fetches bool
-	// unreadable is set if a kustomization is no YAML, and lacksFile if a patch or a generator's file is absent.
-	unreadable, lacksFile bool
-	err                   error
-}
-
-type builtObject struct {
-	*content
-	name string
+	// lacksFile is set if a patch or a generator's file is absent.
+	lacksFile bool
+	err       error
 }
 
 // gap is an entry of a kustomization that the input does not hold.
@@ -61,6 +56,11 @@ type gap struct {
 	err     error
 	isLocal bool
 }
+
+var (
+	errPlugin     = errors.New("it needs a plugin, and none is run; check what it generates with -f -")
+	errUnreadable = errors.New("not a kustomization")
+)
 
 // refusal ends a build by a panic. kustomize would hide an error, or answer it by trying git.
 type refusal struct{ error }
@@ -79,13 +79,11 @@ func (b *build) run() {
 	options := krusty.MakeDefaultOptions() // These run no plugin.
 	options.LoadRestrictions = types.LoadRestrictionsNone
 	resources, err := krusty.MakeKustomizer(options).Run(b, b.dir)
-	if b.err = err; err != nil {
-		return
+	var output []byte
+	if err == nil {
+		output, err = resources.AsYaml()
 	}
-	for _, resource := range resources.Resources() {
-		data, err := resource.MarshalJSON()
-		b.objects, b.err = append(b.objects, builtObject{scan(data), resource.GetName()}), cmp.Or(b.err, err)
-	}
+	b.result, b.err = scan(output), err
 }
 
 // reaches reports whether the build may load an entry of the file at path.
@@ -160,22 +158,20 @@ func (b *build) readInput(path string) ([]byte, error) {
 func (b *build) leaveOutGaps(path string, data []byte) []byte {
 	var k types.Kustomization
 	if err := yaml.Unmarshal(data, &k); err != nil {
-		b.unreadable = true
-		panic(refusal{fmt.Errorf("%s: %w", b.placeOf(path).name, err)})
+		panic(refusal{fmt.Errorf("%s: %w: %w", b.placeOf(path).name, errUnreadable, err)})
 	}
-	b.isComponent = b.isComponent || k.Kind == types.ComponentKind && filepath.Dir(path) == b.dir
 	before := len(b.gaps)
-	isOutOfReach := func(entry string) bool { return !b.reaches(path, entry) }
+	// An entry is either a file's name or its content.
+	textOf := func(entry string) []byte {
+		data, _ := readFile(filepath.Join(filepath.Dir(path), entry))
+		return append(toText(data), entry...)
+	}
 	isAbsent := func(entry string) bool {
-		if remote.MatchString(entry) {
-			return isOutOfReach(entry)
-		}
-		listed := entry
-		if !filepath.IsAbs(entry) {
-			listed = filepath.Join(filepath.Dir(path), entry)
+		if remote.MatchString(entry) || filepath.IsAbs(entry) {
+			return !b.reaches(path, entry)
 		}
 		// This also notes the file, which is checked as it stands if the build fails.
-		_, err := b.readInput(listed)
+		_, err := b.readInput(filepath.Join(filepath.Dir(path), entry))
 		if errors.Is(err, fs.ErrNotExist) {
 			b.gaps = append(b.gaps, gap{path, fmt.Errorf("it lists %s, which does not exist", entry), true})
 		}
@@ -185,12 +181,24 @@ func (b *build) leaveOutGaps(path string, data []byte) []byte {
 		*list = slices.DeleteFunc(*list, isAbsent)
 	}
 	for _, list := range []*[]string{&k.Generators, &k.Transformers, &k.Validators} {
-		*list = slices.DeleteFunc(*list, isOutOfReach)
+		*list = slices.DeleteFunc(*list, func(entry string) bool {
+			text := textOf(entry)
+			if has(text, "apiVersion") && !has(text, "builtin") {
+				b.gaps = append(b.gaps, gap{path: path, err: fmt.Errorf("%.80s is left out: %w", oneLine(entry), errPlugin)})
+				return true
+			}
+			return !b.reaches(path, entry)
+		})
 	}
 	for _, chart := range k.HelmCharts {
 		b.gaps = append(b.gaps, gap{path: path, err: fmt.Errorf("the chart %q is left out, since no plugin is run", chart.Name)})
 	}
-	if len(b.gaps) == before {
+	if b.lenient {
+		isForOthers := func(entry string) bool { return has(textOf(entry), "kind") && !mentionsKind(textOf(entry)) }
+		k.Patches = slices.DeleteFunc(k.Patches, func(p types.Patch) bool { return p.Target == nil && isForOthers(p.Path+p.Patch) })
+		//nolint:staticcheck // Repositories still have these too.
+		k.PatchesStrategicMerge = slices.DeleteFunc(k.PatchesStrategicMerge, func(p types.PatchStrategicMerge) bool { return isForOthers(string(p)) })
+	} else if len(b.gaps) == before {
 		return data
 	}
 	k.HelmCharts, k.MetaData = nil, &types.ObjectMeta{} // kustomize refuses one that says nothing.

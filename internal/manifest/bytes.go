@@ -64,6 +64,15 @@ func readFile(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
+func readStream(path string) ([]byte, error) {
+	pipe, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = pipe.Close() }()
+	return readBytes(pipe)
+}
+
 // cause drops the path from an error, since it may be a temporary one.
 func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -5,15 +5,17 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -23,93 +25,49 @@ import (
 
 const chartFile = "Chart.yaml"
 
-var (
-	subchartPath  = regexp.MustCompile(`^charts/[^/]+(\.tgz/[^/]+)?$`)
-	literalPlural = regexp.MustCompile(`(?m)\bplural["']?:\s*["']?([a-z][a-z0-9-]*)["']?\s*(?:[,}#]|$)`)
-)
+var literalPlural = regexp.MustCompile(`(?m)plural["']?:\s*["']?([a-z][a-z0-9-]*)["']?\s*(?:[,}#]|$)`)
 
-// chart is a folder with a Chart.yaml.
+// chart is a folder, and what Helm's loader makes of it.
 type chart struct {
 	file
-	// top is the chart that is installed, which may be this one.
-	top       *chart
-	subcharts []*chart
-	// files holds all below it that is in no other chart.
-	files []file
-	// damaged is set if an archive in it was refused, and so must not reach Helm.
-	damaged bool
-	// loaded is what Helm makes of it, which is incomplete if err is set.
 	loaded *helmchart.Chart
-	err    error
 }
 
-func newChart(folder file, parent *chart) *chart {
-	c := &chart{file: folder}
-	if c.top = c; parent != nil && subchartPath.MatchString(folder.below(parent.file)) {
-		c.top = parent.top
+func loadChart(folder file) (*chart, error) {
+	defer silence()()
+	loaded, err := loader.LoadDir(folder.real)
+	if err != nil {
+		return nil, fmt.Errorf("it seems to hold a definition, but Helm refuses its chart: %w", err)
 	}
-	return c
-}
-
-// load returns the chart and all below it.
-func (c *chart) load() []*chart {
-	if c.err = errors.New("an archive in it cannot be read"); !c.top.damaged {
-		restore := silence()
-		c.loaded, c.err = loader.LoadDir(c.real)
-		restore()
-	}
-	if c.loaded == nil || c.loaded.Metadata == nil {
-		c.loaded = &helmchart.Chart{Metadata: &helmchart.Metadata{}}
-	}
-	family := []*chart{c}
-	for _, sub := range c.subcharts {
-		family = append(family, sub.load()...)
-	}
-	return family
-}
-
-func (c *chart) isLibrary() bool { return c.loaded.Metadata.Type == "library" }
-
-func (c *chart) subchart(name string) *chart {
-	if i := slices.IndexFunc(c.subcharts, func(sub *chart) bool { return sub.loaded.Name() == name }); i >= 0 {
-		return c.subcharts[i]
-	}
-	return nil
+	return &chart{folder, loaded}, nil
 }
 
 // absent returns the names of the dependencies that are not in charts/.
 func (c *chart) absent() (names []string) {
 	for _, d := range c.loaded.Metadata.Dependencies {
-		// Helm knows of an excluded subchart, and the walk of one in a chart that Helm refuses.
-		if d != nil && !c.top.damaged && !slices.ContainsFunc(c.loaded.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == d.Name }) &&
-			(c.err == nil || c.subchart(d.Name) == nil) {
+		if !slices.ContainsFunc(c.loaded.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == d.Name }) {
 			names = append(names, d.Name)
 		}
 	}
 	return names
 }
 
-// find returns the template that helm calls source, which lacks the name of c.
-func (c *chart) find(source string) file {
-	if rest, ok := strings.CutPrefix(source, "charts/"); ok {
-		title, rest, _ := strings.Cut(rest, "/")
-		for _, d := range c.loaded.Metadata.Dependencies {
-			if d.Alias == title {
-				title = d.Name
-				break
-			}
+// subchart finds where a dependency lies, which the loader does not say.
+func (c *chart) subchart(sub *helmchart.Chart) *chart {
+	for _, f := range c.loaded.Raw {
+		if f.Name == "charts/"+sub.Name()+"-"+sub.Metadata.Version+".tgz" {
+			return &chart{c.child(f.Name).child(sub.Name()), sub}
 		}
-		if sub := c.subchart(title); sub != nil {
-			return sub.find(rest)
+		if path.Base(f.Name) == chartFile && slices.ContainsFunc(sub.Raw, func(own *common.File) bool { return bytes.Equal(own.Data, f.Data) }) {
+			return &chart{c.child(path.Dir(f.Name)), sub}
 		}
 	}
-	return c.child(filepath.FromSlash(source))
+	return &chart{c.child("charts").child(sub.Name()), sub}
 }
 
 // template is a file that means nothing until it is rendered.
 type template struct {
 	file
-	text []byte
 	// included is set if its text can only appear under another template's name.
 	included bool
 	// inLibrary is set if it is no fault that it goes unused.
@@ -121,63 +79,60 @@ func (r *reading) renderAll(ctx context.Context, charts []*chart, files []file) 
 	if len(charts) == 0 && r.Helm.hasValues() {
 		r.Warnings = append(r.Warnings, "--values and --set have no effect, since the input has no chart")
 	}
-	var left []file
+	var plain []file
 	rendered := sets.New[string]()
-	for _, top := range charts {
-		if ctx.Err() != nil {
-			break
-		}
-		plain, templates := r.sortChart(top)
+	for _, c := range charts {
+		templates := map[string]template{}
+		plain = append(plain, r.sortChart(c, c.loaded.Name(), templates)...)
 		for _, t := range templates {
 			rendered.Insert(t.real)
 		}
-		if left = append(left, plain...); len(templates) > 0 && !top.isLibrary() {
-			r.readTemplates(ctx, top, plain, templates)
+		if len(templates) > 0 && c.loaded.Metadata.Type != "library" {
+			r.readTemplates(ctx, c, templates)
 		}
-		*top = chart{} // A folder of many charts need not be in memory at once.
 	}
-	return append(left, slices.DeleteFunc(files, func(f file) bool { return !f.named && rendered.Has(f.real) })...)
+	return append(plain, slices.DeleteFunc(files, func(f file) bool { return !f.named && rendered.Has(f.real) })...)
 }
 
-// sortChart divides what a chart ships into the files that stand for themselves and those that need rendering.
-func (r *reading) sortChart(top *chart) (plain []file, templates []template) {
-	family, shipped := top.load(), sets.New[string]()
-	for _, f := range top.loaded.Raw {
-		shipped.Insert(f.Name)
-	}
-	for _, c := range family {
-		for _, name := range c.absent() {
-			if f := c.child(filepath.Join("charts", name)); !r.exclude.cover(f) {
-				r.report(missing, f.name, fmt.Errorf("the dependency is missing; get it with: helm dependency update %s", c.name))
-			}
-		}
-		readsFiles := false
-		for _, t := range c.loaded.Templates {
-			readsFiles = readsFiles || has(t.Data, ".Files")
-		}
-		for _, f := range c.files {
-			name := f.below(top.file)
-			for name != "." && !shipped.Has(name) { // It may be in an archive that is shipped.
-				name = path.Dir(name)
-			}
-			folder, _, _ := strings.Cut(f.below(c.file), "/")
-			isTemplate, base := folder == "templates", filepath.Base(f.name)
-			if name == "." && top.err == nil || base == "NOTES.txt" || !isTemplate && !worthReading(base) && (!readsFiles || path.Ext(base) == ".md") {
-				continue
-			}
-			// An error shows when the file is read as it stands.
-			if data, _ := f.read(); has(data, "{{") && (isTemplate || folder != "crds" && suspect(data) && scan(data).flawed()) {
-				templates = append(templates, template{f, data, !isTemplate || strings.HasPrefix(base, "_"), c.isLibrary()})
-			} else {
-				plain = append(plain, f)
-			}
+// sortChart returns the files of a chart and its subcharts that stand for
+// themselves. The others go into templates, by the names that helm gives them.
+func (r *reading) sortChart(c *chart, title string, templates map[string]template) (plain []file) {
+	for _, name := range c.absent() {
+		if f := c.child("charts").child(name); !r.exclude.cover(f) {
+			r.report(missing, f.name, fmt.Errorf("the dependency is missing; get it with: helm dependency update %s", c.name))
 		}
 	}
-	return plain, templates
+	readsFiles := slices.ContainsFunc(c.loaded.Templates, func(t *common.File) bool { return has(t.Data, ".Files") })
+	// The walk finds a chart that merely lies in this one, such as an example.
+	others := slices.DeleteFunc(slices.Clone(c.loaded.Files), func(f *common.File) bool { return path.Base(f.Name) != chartFile })
+	for _, raw := range slices.Concat(c.loaded.Files, c.loaded.Templates) {
+		f, base, isTemplate := c.child(raw.Name), path.Base(raw.Name), strings.HasPrefix(raw.Name, "templates/")
+		inOther := slices.ContainsFunc(others, func(o *common.File) bool { return strings.HasPrefix(raw.Name, path.Dir(o.Name)+"/") })
+		wanted := isTemplate || worthReading(base) || readsFiles && path.Ext(base) != ".md"
+		if !wanted || inOther || base == "NOTES.txt" || r.exclude.cover(f) {
+			continue
+		}
+		f.real, _ = realPath(f.path) // A file of a packed subchart has none.
+		f.path, f.data, f.loose = "", raw.Data, !hasExtension(base, manifestExtensions)
+		if has(f.data, "{{") && (isTemplate || !strings.HasPrefix(raw.Name, "crds/") && suspect(f.data) && scan(f.data).flawed()) {
+			templates[title+"/"+raw.Name] = template{f, !isTemplate || strings.HasPrefix(base, "_"), c.loaded.Metadata.Type == "library"}
+		} else {
+			plain = append(plain, f)
+		}
+	}
+	for _, sub := range slices.SortedFunc(slices.Values(c.loaded.Dependencies()), func(a, b *helmchart.Chart) int { return cmp.Compare(a.Name(), b.Name()) }) {
+		plain = append(plain, r.sortChart(c.subchart(sub), title+"/charts/"+sub.Name(), templates)...)
+		for _, d := range c.loaded.Metadata.Dependencies {
+			if d.Name == sub.Name() && d.Alias != "" {
+				r.sortChart(c.subchart(sub), title+"/charts/"+d.Alias, templates)
+			}
+		}
+	}
+	return plain
 }
 
 // readTemplates renders a chart, and names each template with a definition that did not come out.
-func (r *reading) readTemplates(ctx context.Context, c *chart, plain []file, templates []template) {
+func (r *reading) readTemplates(ctx context.Context, c *chart, templates map[string]template) {
 	output, err := r.render(ctx, c)
 	if err != nil {
 		r.reportUnrendered(c, templates, err)
@@ -187,38 +142,27 @@ func (r *reading) readTemplates(ctx context.Context, c *chart, plain []file, tem
 	if len(c.absent()) > 0 {
 		class = missing // What the dependency would have filled in is blank.
 	}
-	// needed tells whether a file that the walk has met depends on rendering.
-	needed := map[string]bool{}
-	for _, f := range plain {
-		needed[f.name] = false
-	}
-	for _, t := range templates {
-		needed[t.name] = true
-	}
 	defining := sets.New[string]()
 	for _, document := range strings.Split("\n"+string(output), "\n---\n# Source: ")[1:] {
 		source, body, _ := strings.Cut(document, "\n")
-		_, source, _ = strings.Cut(source, "/")
-		f := c.find(source)
-		// The walk has met all that is not excluded.
-		if isNeeded, met := needed[f.name]; met && !isNeeded || !met && len(r.exclude) > 0 {
-			continue
+		if t, ok := templates[source]; ok {
+			if mentionsKind([]byte(body)) {
+				defining.Insert(t.name)
+			}
+			rendered := scan([]byte(body))
+			for _, d := range rendered.definitions {
+				r.add(d, t.file, t.name)
+			}
+			r.reportFlaws(file{name: t.name + " as rendered"}, rendered, class)
 		}
-		if mentionsKind([]byte(body)) {
-			defining.Insert(f.name)
-		}
-		rendered := scan([]byte(body))
-		for _, d := range rendered.definitions {
-			r.add(d, f, f.name)
-		}
-		r.reportFlaws(file{name: f.name + " as rendered"}, rendered, class)
 	}
 
 	// The plurals show a definition that is off in a template that has others.
 	plurals := pluralsIn(output)
-	for _, t := range templates {
+	for _, source := range slices.Sorted(maps.Keys(templates)) {
+		t := templates[source]
 		silent := !defining.Has(t.name) && (!t.included || !mentionsKind(output))
-		if suspect(t.text) && !t.inLibrary && (silent || !plurals.IsSuperset(pluralsIn(t.text))) {
+		if suspect(t.data) && !t.inLibrary && (silent || !plurals.IsSuperset(pluralsIn(t.data))) {
 			r.report(unresolved, t.name, errors.New("it holds a definition that these values do not render; turn that on with --set or --values"))
 		}
 	}
@@ -226,29 +170,23 @@ func (r *reading) readTemplates(ctx context.Context, c *chart, plain []file, tem
 
 func pluralsIn(text []byte) sets.Set[string] {
 	plurals := sets.New[string]()
-	for line := range bytes.Lines(text) {
-		if has(line, "plural") { // The pattern is slow on megabytes of schemas.
-			for _, match := range literalPlural.FindAllSubmatch(line, -1) {
-				plurals.Insert(string(match[1]))
-			}
-		}
+	for _, match := range literalPlural.FindAllSubmatch(text, -1) {
+		plurals.Insert(string(match[1]))
 	}
 	return plurals
 }
 
-func (r *reading) reportUnrendered(c *chart, templates []template, err error) {
-	var names []string
+func (r *reading) reportUnrendered(c *chart, templates map[string]template, err error) {
+	names := sets.New[string]()
 	for _, t := range templates {
-		if suspect(t.text) {
-			names = append(names, t.below(c.file))
+		if suspect(t.data) {
+			names.Insert(t.below(c.file))
 		}
 	}
 	advice := "where helm can, run: helm template " + c.name + " --include-crds | kubectl category lint -f -"
 	switch {
-	case errors.Is(err, errTooLarge):
-		r.report(broken, c.name, fmt.Errorf("as rendered: %w", err))
 	case len(names) > 0:
-		r.report(unresolved, c.name, fmt.Errorf("cannot render templates that mention a definition (%s): %w; %s", text.List(names, 3), err, advice))
+		r.report(unresolved, c.name, fmt.Errorf("cannot render templates that mention a definition (%s): %w; %s", text.List(sets.List(names), 3), err, advice))
 	case r.Helm.hasValues():
 		r.report(unresolved, c.name, fmt.Errorf("cannot render the templates, to which the given values may add a definition: %w; %s", err, advice))
 	}

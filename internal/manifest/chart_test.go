@@ -57,22 +57,22 @@ func TestCharts(t *testing.T) {
 		},
 		"subcharts": {
 			files{
-				"c/Chart.yaml":          chartYAML("c") + "dependencies: [{name: sub}, {name: plain}, {name: absent}]",
-				"c/charts/sub-1.0.tgz":  packed,
-				"c/charts/p/Chart.yaml": chartYAML("plain"), "c/charts/p/crds/a.yaml": takos,
+				"c/Chart.yaml":           chartYAML("c") + "dependencies: [{name: sub}, {name: plain}, {name: absent}]",
+				"c/charts/sub-1.0.0.tgz": packed,
+				"c/charts/p/Chart.yaml":  chartYAML("plain"), "c/charts/p/crds/a.yaml": takos,
 			},
 			from("c"), []string{
-				"c/charts/p/crds/a.yaml:1 takos [all]", "c/charts/sub-1.0.tgz/sub/crds/a.yaml:1 ikas [sea]",
+				"c/charts/p/crds/a.yaml:1 takos [all]", "c/charts/sub-1.0.0.tgz/sub/crds/a.yaml:1 ikas [sea]",
 				"missing c/charts/absent: the dependency is missing; get it with: helm dependency update c",
 			},
 		},
 		"excluded dependencies": {
-			files{"c/Chart.yaml": chartYAML("c"), "c/requirements.yaml": "dependencies: [{name: sub}, {name: absent}]", "c/charts/sub-1.0.tgz": packed},
+			files{"c/Chart.yaml": chartYAML("c"), "c/requirements.yaml": "dependencies: [{name: sub}, {name: absent}]", "c/charts/sub-1.0.0.tgz": packed},
 			Options{Filenames: []string{"c"}, Exclude: []string{"charts/absent", "*.tgz"}}, nil,
 		},
 		"packed in packed": {
-			files{"r/c.tgz": files{"c/Chart.yaml": chartYAML("c") + "dependencies: [{name: sub}]", "c/charts/s.tgz": packed, "c/templates/a.yaml": templated}.pack(t)},
-			from("r"), []string{"r/c.tgz/c/charts/s.tgz/sub/crds/a.yaml:1 ikas [sea]", "unresolved r/c.tgz/c: cannot render …"},
+			files{"r/c.tgz": files{"c/Chart.yaml": chartYAML("c") + "dependencies: [{name: sub}]", "c/charts/sub-1.0.0.tgz": packed, "c/templates/a.yaml": templated}.pack(t)},
+			from("r"), []string{"r/c.tgz/c/charts/sub-1.0.0.tgz/sub/crds/a.yaml:1 ikas [sea]", "unresolved r/c.tgz/c: cannot render …"},
 		},
 		"an archive that is no subchart": {
 			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.tgz": files{"a.yaml": takos}.pack(t)}, from("c"), []string{"c/crds/a.tgz/a.yaml:1 takos [all]"},
@@ -85,19 +85,26 @@ func TestCharts(t *testing.T) {
 			files{"c/Chart.yaml": chartYAML("c"), "c/.helmignore": "drafts/", "c/crds/a.yaml": takos, "c/crds/drafts/a.yaml": ikas},
 			from("c", "c/**/*.yaml"), []string{"c/crds/a.yaml:1 takos [all]"},
 		},
+		"a chart and a kustomization that merely lie in a chart": {
+			files{
+				"Chart.yaml": chartYAML("c"), "example/Chart.yaml": chartYAML("e"), "example/templates/a.yaml": templated,
+				"crds/kustomization.yaml": "resources: [a.yaml]\n" + patchAll, "crds/a.yaml": takos, "crds/add.yaml": addSecrets,
+			},
+			from("."), []string{"crds/kustomization.yaml takos [all secrets]", "unresolved example: cannot render …"},
+		},
 		"a library": {
 			files{"c/Chart.yaml": chartYAML("c") + "type: library", "c/templates/_a.tpl": templated}, from("c"), nil,
 		},
 		"one that Helm refuses": {
 			files{"c/Chart.yaml": "name: c\ndependencies: [{name: db}]", "c/crds/a.yaml": ikas, "c/templates/a.yaml": templated},
-			from("c"), []string{"c/crds/a.yaml:1 ikas [sea]", "missing c/charts/db: …", "unresolved c: cannot render …version is required…"},
+			from("c"), []string{"c/crds/a.yaml:1 ikas [sea]", "unresolved c/templates/a.yaml: …Helm refuses its chart: …version is required"},
 		},
 		"a loop of links": {
 			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.yaml": ikas, "c/charts/loop": "-> ..", "c/up": "-> ."}, from("c"), []string{"c/crds/a.yaml:1 ikas [sea]"},
 		},
 		"a subchart past a limit": {
 			files{"c/Chart.yaml": chartYAML("c"), "c/charts/s.tgz": announced(t), "c/templates/a.yaml": templated},
-			from("c"), []string{"broken c/charts/s.tgz: larger than…", "unresolved c: …an archive in it cannot be read…"},
+			from("c"), []string{"broken c/charts/s.tgz: larger than…", "unresolved c/templates/a.yaml: …Helm refuses its chart…"},
 		},
 		"values without a chart": {
 			files{"a.yaml": takos}, Options{Filenames: []string{"a.yaml"}, Helm: HelmOptions{Set: []string{"a=b"}}},
@@ -143,12 +150,8 @@ func TestArchives(t *testing.T) {
 			from("a.tgz"), []string{"broken a.tgz/a.yaml: …limit of 10000 levels"},
 		},
 		"links": {
-			files{"a.tgz": files{
-				"r/a.yaml": takos, "r/b.crd": ikas, "same.yaml": "-> r/a.yaml", "folder": "-> r", "lib.so": "-> /gone",
-				"r/b.yaml": "-> b.crd", "r/crds": "-> ../../crds", "r/gone.json": "-> /r/a.yaml", "testdata/crds": "-> gone",
-			}.pack(t)},
-			Options{Filenames: []string{"a.tgz"}, Exclude: []string{"testdata"}},
-			[]string{"a.tgz/r/a.yaml:1 takos [all]", "unresolved a.tgz/r/b.yaml: it is a link…", "missing a.tgz/r/crds: it is a link…", "missing a.tgz/r/gone.json: it is a link…"},
+			files{"a.tgz": files{"r/a.yaml": takos, "same.yaml": "-> r/a.yaml", "folder": "-> r", "r/crds": "-> ../../crds"}.pack(t)},
+			from("a.tgz"), []string{"a.tgz/r/a.yaml:1 takos [all]"},
 		},
 		"a name that leads out": {
 			files{"a.tgz": files{"../out.yaml": ikas, "in.yaml": takos}.pack(t)},
@@ -161,7 +164,7 @@ func TestArchivesShareOneBudget(t *testing.T) {
 	inner := files{"a.txt": strings.Repeat("x", 40<<10), "b.txt": ""}.pack(t)
 	outer := files{"1.tgz": inner, "2.tgz": inner}.pack(t)
 	for want, left := range map[error]budget{errTooLarge: {64 << 10, 100}, errTooManyEntries: {1 << 20, 5}} {
-		w := walker{reading: &reading{}, names: sets.New[string](), visited: sets.New[visit]()}
+		w := walker{reading: &reading{}, names: sets.New[string](), folders: sets.New[string]()}
 		w.addIfArchive(file{name: "a.tgz", data: []byte(outer)}, within{budget: &left})
 		must(t, w.temp.remove())
 		if len(w.Problems) != 1 || w.Problems[0] != (Problem{Source: "a.tgz/2.tgz", Reason: want.Error(), Class: broken}) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,12 @@ type document struct {
 	tree *yaml.Node
 }
 
+// kinds counts the lines that begin with that key.
+func (d *document) kinds() int {
+	text := slices.Concat([]byte("\n"), d.text)
+	return bytes.Count(text, []byte("\nkind:")) + bytes.Count(text, []byte("\rkind:"))
+}
+
 func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
 func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
@@ -41,12 +48,13 @@ func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, 
 // eachDocument reads text with kubectl's reader, and goes on after a broken document.
 func eachDocument(text []byte, visit func(*document, error)) {
 	// The reader loses a last line that has no end and just fills its buffer.
-	source := &io.LimitedReader{R: io.MultiReader(bytes.NewReader(text), strings.NewReader("\n")), N: int64(len(text)) + 1}
+	text = append(slices.Clip(text), '\n')
+	source := bytes.NewReader(text)
 	buffered := bufio.NewReader(source)
 	reader := utilyaml.NewYAMLReader(buffered)
 	for offset, line := 0, 1; ; {
 		chunk, err := reader.Read()
-		end := min(len(text), len(text)+1-int(source.N)-buffered.Buffered())
+		end := len(text) - source.Len() - buffered.Buffered()
 		next := line + countLines(text[offset:end])
 		switch {
 		case errors.Is(err, io.EOF):

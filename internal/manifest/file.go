@@ -5,7 +5,6 @@ package manifest
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -58,6 +57,8 @@ type file struct {
 	named bool
 	// loose is set if it need not be YAML or JSON.
 	loose bool
+	// refusal is set if it is in a chart that Helm cannot load.
+	refusal error
 	// built is set if a kustomization has made sense of it.
 	built bool
 }
@@ -85,16 +86,11 @@ func (f file) below(folder file) string {
 }
 
 func realPath(path string) (string, error) {
-	// Abs would clean away a ".." that follows a link.
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil || filepath.IsAbs(path) {
-		return path, err
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	return filepath.Join(dir, path), err
+	return filepath.EvalSymlinks(path)
 }
 
 // exclusions are the globs of what to pass over.

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -44,9 +43,6 @@ func (o HelmOptions) validate() error {
 }
 
 func (r *reading) render(ctx context.Context, c *chart) (output []byte, err error) {
-	if c.err != nil {
-		return nil, c.err
-	}
 	if r.Helm.KubeVersion == "" && r.Helm.ClusterVersion != nil {
 		if r.Helm.KubeVersion, err = r.Helm.ClusterVersion(ctx); err != nil {
 			return nil, fmt.Errorf("give --kube-version, since the cluster's is unknown: %w", err)
@@ -57,7 +53,7 @@ func (r *reading) render(ctx context.Context, c *chart) (output []byte, err erro
 	}
 	for _, whole := range []bool{true, false} {
 		var dir string
-		if dir, err = r.copyWithStandIns(c, whole); err == nil {
+		if dir, err = r.temp.fill(func(root *os.Root) error { return c.copyWithStandIns(root, whole) }); err == nil {
 			if output, err = r.Helm.run(ctx, dir); err == nil {
 				break
 			}
@@ -71,28 +67,22 @@ var includedName = regexp.MustCompile(`\b(?:include|template)\s+("[^"\\\n]+")`)
 // copyWithStandIns gives a chart an empty one for each missing dependency, since
 // helm would refuse it otherwise. Unless the copy is whole, it also lacks the
 // templates that mention no definition, which may need more of the dependency.
-func (r *reading) copyWithStandIns(c *chart, whole bool) (string, error) {
-	dir, err := r.temp.newFolder()
-	files := map[string][]byte{}
+func (c *chart) copyWithStandIns(root *os.Root, whole bool) (err error) {
 	// These are blank. Helm prefers a chart's own, and any that is not blank.
 	var helpers []byte
 	for _, f := range c.loaded.Raw {
-		if !whole && strings.HasPrefix(f.Name, "templates/") && !strings.HasPrefix(path.Base(f.Name), "_") && !mentionsKind(f.Data) {
-			continue
+		if whole || !strings.HasPrefix(f.Name, "templates/") || strings.HasPrefix(path.Base(f.Name), "_") || mentionsKind(f.Data) {
+			err = cmp.Or(err, create(root, f.Name, bytes.NewReader(f.Data)))
 		}
-		files[f.Name] = f.Data
 		for _, match := range includedName.FindAllSubmatch(f.Data, -1) {
 			helpers = fmt.Appendf(helpers, "{{ define %s }}{{ end }}", match[1])
 		}
 	}
 	for i, name := range c.absent() {
-		files[fmt.Sprintf("charts/stand-in-%d/%s", i, chartFile)] = fmt.Appendf(nil, "{apiVersion: v2, name: %q, version: 0.0.0}", name)
+		metadata := fmt.Sprintf("{apiVersion: v2, name: %q, version: 0.0.0}", name)
+		err = cmp.Or(err, create(root, fmt.Sprintf("charts/stand-in-%d/%s", i, chartFile), strings.NewReader(metadata)))
 	}
-	files["templates/_stand-ins.tpl"] = helpers
-	for name, data := range files {
-		err = cmp.Or(err, r.temp.create(dir, filepath.FromSlash(name), bytes.NewReader(data)))
-	}
-	return dir, cause(err)
+	return cmp.Or(err, create(root, "templates/_stand-ins.tpl", bytes.NewReader(helpers)))
 }
 
 // run uses the helm program. Helm's engine as a library would add about half to
@@ -107,27 +97,17 @@ func (o HelmOptions) run(ctx context.Context, dir string) ([]byte, error) {
 			args = append(args, flag+value)
 		}
 	}
-	var stderr bytes.Buffer
+	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "helm", args...)
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	output, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("helm is not on the path")
 	} else if err != nil {
-		return nil, err
-	}
-	output, readErr := readBytes(stdout)
-	if readErr != nil {
-		cancel()
-	}
-	if err := cmd.Wait(); err != nil || readErr != nil {
 		// Warnings come before the error, and advice after it.
 		_, message, _ := strings.Cut(stderr.String(), "Error: ")
-		message, _, _ = strings.Cut(cmp.Or(message, stderr.String()), "\n\nUse --debug")
-		return nil, cmp.Or(readErr, context.Cause(ctx), fmt.Errorf("helm: %.500s", cmp.Or(oneLine(message), fmt.Sprint(err))))
+		message, _, _ = strings.Cut(cmp.Or(message, stderr.String(), err.Error()), "\n\nUse --debug")
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("helm: %.500s", oneLine(message)))
 	}
 	return output, nil
 }

@@ -89,17 +89,14 @@ var errNotManifest = errors.New("it seems to hold a definition, but is not YAML 
 // reportFlaws passes over those that have nothing to do with a category, unless the user named the file.
 func (in *Input) reportFlaws(f file, c *content, class Class) {
 	switch {
-	case f.loose && c.suspect && (c.flawed() || len(c.definitions) == 0):
-		in.report(unresolved, f.name, errNotManifest)
+	case f.loose && c.suspect && (c.flawed() || len(c.definitions) == 0 && f.refusal == nil):
+		in.report(unresolved, f.name, cmp.Or(f.refusal, errNotManifest))
 		return
 	case f.loose:
 	case f.named || c.suspect:
-		in.report(class, f.name, slices.Concat(c.syntax, c.invalid)...)
+		in.report(class, f.name, slices.Concat(c.syntax[:min(len(c.syntax), maxSyntaxErrors)], c.invalid)...)
 	default:
 		in.report(class, f.name, c.invalid...)
-	}
-	if f.named && !belowKustomization(f.real) {
-		in.report(class, f.name, c.fragments...)
 	}
 	in.report(unresolved, f.name, c.partial...)
 }

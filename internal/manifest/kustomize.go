@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,14 +20,24 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
+var componentKind = regexp.MustCompile(`(?m)^kind:\s*["']?Component\b`)
+
 // buildAll builds the kustomizations among the files, and then the targets of
-// -r. A base is built on its own too, since it can be installed so. It returns
+// -k. A base is built on its own too, since it can be installed so. It returns
 // the files that are left to read.
 func (r *reading) buildAll(ctx context.Context, files []file) []file {
 	var builds []*build
 	for _, f := range files {
-		if isKustomization(f.path) && ctx.Err() == nil {
-			builds = append(builds, r.build(ctx, f, false))
+		if !isKustomization(f.path) {
+			continue
+		}
+		// A component means nothing until another kustomization uses it.
+		if data, _ := f.read(); !componentKind.Match(data) {
+			b := r.build(ctx, &build{file: f})
+			if b.err != nil && len(b.gaps) > 0 {
+				b = r.build(ctx, &build{file: f, lenient: true})
+			}
+			builds = append(builds, b)
 		}
 	}
 	for i, target := range r.Kustomizations {
@@ -38,13 +49,13 @@ func (r *reading) buildAll(ctx context.Context, files []file) []file {
 			r.report(broken, target, errors.New("not a folder with a kustomization"))
 			continue
 		}
-		builds = append(builds, r.build(ctx, f, true))
+		builds = append(builds, r.build(ctx, &build{file: f, mayFetch: true}))
 	}
 
 	// used holds the files whose result has come out, and sound those of builds that lack no file.
 	used, sound := sets.New[string](), sets.New[string]()
 	for _, b := range builds {
-		if b.succeeded() {
+		if b.err == nil {
 			used.Insert(slices.Collect(maps.Keys(b.inputs))...)
 			if !slices.ContainsFunc(b.gaps, func(g gap) bool { return g.isLocal }) {
 				sound.Insert(slices.Collect(maps.Keys(b.inputs))...)
@@ -61,7 +72,7 @@ func (r *reading) buildAll(ctx context.Context, files []file) []file {
 				}
 			}
 		}
-		if r.reportTrouble(b, relevant); b.succeeded() {
+		if r.reportTrouble(b, relevant); b.err == nil {
 			r.addResults(b)
 		}
 	}
@@ -71,28 +82,20 @@ func (r *reading) buildAll(ctx context.Context, files []file) []file {
 	return slices.DeleteFunc(files, func(f file) bool { return f.built && !f.named })
 }
 
-// succeeded is false for a component on its own, whose patches have not met their targets.
-func (b *build) succeeded() bool { return b.err == nil && (!b.isComponent || b.mayFetch) }
-
-func (r *reading) build(ctx context.Context, f file, mayFetch bool) *build {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	b := &build{
-		FileSystem: filesys.MakeFsOnDisk(), file: f, dir: f.path, inputs: map[string]*content{},
-		mayFetch: mayFetch, timeout: r.Timeout, ctx: ctx, cancel: cancel,
-	}
-	if f.real != "" {
-		if b.dir, b.err = realPath(filepath.Dir(f.path)); b.err != nil {
-			return b
-		}
+func (r *reading) build(ctx context.Context, b *build) *build {
+	b.FileSystem, b.dir, b.inputs, b.timeout = filesys.MakeFsOnDisk(), b.path, map[string]*content{}, r.Timeout
+	b.ctx, b.cancel = context.WithCancelCause(ctx)
+	defer b.cancel(nil)
+	if b.real != "" {
+		b.dir, _ = realPath(filepath.Dir(b.path)) // Its kustomization has one.
 	}
 	var clones string
-	if mayFetch {
-		clones, _ = r.temp.newFolder() // If that fails so will a clone, but there may be none.
+	if b.mayFetch {
+		clones, _ = r.temp.fill(func(*os.Root) error { return nil }) // If that fails so will a clone, but there may be none.
 	}
 	defer confine(b, clones)()
-	if err := await(ctx, b.run); err != nil {
-		return &build{file: f, mayFetch: mayFetch, err: err}
+	if err := await(b.ctx, b.run); err != nil {
+		return &build{file: b.file, mayFetch: b.mayFetch, err: err}
 	}
 	return b
 }
@@ -101,7 +104,7 @@ func (r *reading) build(ctx context.Context, f file, mayFetch bool) *build {
 func (r *reading) reportTrouble(b *build, relevant bool) {
 	for _, g := range b.gaps {
 		if f := b.placeOf(g.path); !r.exclude.cover(f) {
-			r.report(Class{Broken: g.isLocal && relevant, Missing: true}, f.name, g.err)
+			r.report(Class{Broken: g.isLocal && relevant, Missing: !errors.Is(g.err, errPlugin)}, f.name, g.err)
 		}
 	}
 	if b.err == nil {
@@ -111,11 +114,10 @@ func (r *reading) reportTrouble(b *build, relevant bool) {
 	case isLimit(b.err):
 		r.report(broken, b.name, err)
 	case strings.Contains(b.err.Error(), "external plugins disabled"), strings.Contains(b.err.Error(), "--enable-helm"):
-		r.report(unresolved, b.name, errors.New("cannot build: it needs a plugin, and none is run; check what it generates with -f -"))
-	case b.isComponent && !b.mayFetch:
+		r.report(unresolved, b.name, fmt.Errorf("cannot build: %w", errPlugin))
 	case relevant: // A patch may have its target in a gap.
 		r.report(Class{Broken: len(b.gaps) == 0, Missing: !b.fetches && (len(b.gaps) > 0 || b.lacksFile)}, b.name, err)
-	case b.unreadable:
+	case errors.Is(b.err, errUnreadable):
 		r.report(unresolved, b.name, err)
 	}
 }
@@ -131,28 +133,16 @@ func (r *reading) addResults(b *build) {
 			}
 		}
 	}
-	for _, o := range b.objects {
-		for _, d := range o.definitions {
-			f, source := b.file, b.name
-			if origin, ok := origins[d.fingerprint()]; ok {
-				f.name, source = origin.file, origin.Source
-			}
-			if d.inputs = len(b.inputs); !r.exclude.cover(f) {
-				r.add(d, f, source)
-			}
+	for _, d := range b.result.definitions {
+		f, source := b.file, b.name
+		if origin, ok := origins[d.fingerprint()]; ok {
+			f.name, source = origin.file, origin.Source
 		}
-		r.reportFlaws(file{name: fmt.Sprintf("%s: %s as built", b.name, o.name), named: true}, o.content, broken)
-	}
-}
-
-// belowKustomization reports whether a folder above the file has a kustomization.
-func belowKustomization(path string) bool {
-	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != path; path, dir = dir, filepath.Dir(dir) {
-		if kustomizationIn(dir) != "" {
-			return true
+		if d.inputs = len(b.inputs); !r.exclude.cover(f) {
+			r.add(d, f, source)
 		}
 	}
-	return false
+	r.reportFlaws(file{name: b.name + " as built"}, b.result, broken)
 }
 
 func kustomizationIn(dir string) string {

@@ -108,7 +108,7 @@ func TestKustomize(t *testing.T) {
 		},
 		"an invalid result": {
 			files{"kustomization.yaml": "resources: [a.yaml]\n" + patchAll, "a.yaml": takos, "add.yaml": strings.Replace(addSecrets, "secrets", "X", 1)},
-			from("."), []string{`broken kustomization.yaml: takos.example.com as built: …category "X"…`},
+			from("."), []string{`broken kustomization.yaml as built: …category "X"…`},
 		},
 		"a failed build": {
 			files{"k/kustomization.yaml": "resources: [gone.yaml, a.yaml, ../b.yaml]", "k/a.yaml": takos, "b.yaml": ikas},
@@ -140,9 +140,17 @@ func TestKustomize(t *testing.T) {
 				"a.yaml":             takos, "add.yaml": addSecrets,
 			},
 			from("."), []string{
-				"a.yaml:1 takos [all]", `missing kustomization.yaml: the chart "c" is left out…`,
-				"unresolved kustomization.yaml: cannot build: it needs a plugin…", "unresolved add.yaml: line 1: it sets names or categories…",
+				"kustomization.yaml takos [all secrets]",
+				"unresolved kustomization.yaml: g.yaml is left out: it needs a plugin…", `missing kustomization.yaml: the chart "c" is left out…`,
 			},
+		},
+		"patches of a remote base": {
+			files{
+				"base/kustomization.yaml": "resources: [a.yaml, 'file:///elsewhere//base']", "base/a.yaml": takos,
+				"top/kustomization.yaml": "resources: [../base]\npatches: [{path: web.yaml}, {path: p.yaml}]\npatchesStrategicMerge: [web.yaml]",
+				"top/web.yaml":           service, "top/p.yaml": secretsPatch,
+			},
+			from("top"), []string{"top/kustomization.yaml takos [secrets]", "missing base/kustomization.yaml: …is left out…"},
 		},
 		"in an archive": {
 			files{"a.tgz": files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": takos}.pack(t)}, from("a.tgz"), []string{"a.tgz/a.yaml:1 takos [all]"},

@@ -5,6 +5,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -124,7 +125,6 @@ var flaws = [][]string{
 	{"- {kind: CustomResourceDefinition, path: spec/conversion}"},
 	{strings.Replace(takos, "apiextensions.k8s.io/v1\nkind: Custom", "x.io/v1\nkind: Other", 1), `unresolved stdin: line 1: it has categories, but its kind "OtherResourceDefinition"…`},
 	{"- {op: remove, path: /spec/names/categories}\n- {equal: {path: spec.names.categories}}"},
-	{"targets: [{fieldPaths: [spec.names.categories.0]}]", "unresolved stdin: line 1: it sets names or categories…"},
 	{"{{ if .A }}\n" + takos, "broken stdin: …; if this is a Helm template, give its chart"},
 	{"--- {a: b}\n" + takos, "stdin:2 takos [all]", "broken stdin: line 1: invalid Yaml document separator…"},
 	{strings.Replace(takos, "io/v1", "io/v1beta1", 1), "stdin:1 takos [all]", "warning stdin:1: Kubernetes 1.22 and later refuse apiextensions.k8s.io/v1beta1"},
@@ -141,7 +141,10 @@ var flaws = [][]string{
 	{strings.Replace(takos, "Cluster", "cluster", 1), `broken …spec.scope must be Namespaced or Cluster, found "cluster"`},
 	{strings.Replace(takos, "io/v1", "io/v2", 1), `broken …does not go with apiVersion "apiextensions.k8s.io/v2"`},
 	{strings.Replace(takos, "Definition", "Def", 1), `broken …kind "CustomResourceDef" does not go with…`},
-	{takosHead, "broken stdin: line 1: invalid CRD: spec.group is missing"},
+	{takosHead},
+	{strings.Replace(takos, "spec:", "sepc:", 1), "unresolved stdin: line 1: it sets names or categories…"},
+	{takos + service + "spec: {}", "unresolved stdin: line 1: kubectl would read only one of several objects…"},
+	{strings.ReplaceAll(service+"---\n"+takos, "\n", "\r"), "unresolved stdin: line 1: kubectl would read only one of several objects…"},
 	{"kind: Kustomization\nspec:\n patch: |\n  - {op: add, path: /spec/names/categories/-, value: a}", "unresolved stdin: line 3: this string may set categories…"},
 	{"kind: Policy\nwants:\n  " + indent(strings.Replace(takos, "group", "x", 1)), "unresolved stdin: line 3: …spec.group is missing"},
 	{"a\x00:\x00", `broken stdin: line 1: control characters are not allowed`},
@@ -171,9 +174,7 @@ func TestParserLimits(t *testing.T) {
 	wantRead(t, piped(strings.Repeat("[", 1e6)), "broken …limit of 10000 levels")
 	wantRead(t, piped("a: "+strings.Repeat("[", 1e6)), "broken …limit of 10000 levels")
 	wantRead(t, piped(strings.Repeat(`{"a":`, 1e6)), "broken …limit of 10000 levels")
-	if c := parseText(strings.Repeat("---\ntext\n", 100)); len(c.syntax) != maxSyntaxErrors {
-		t.Errorf("got %d errors", len(c.syntax))
-	}
+	wantRead(t, piped(strings.Repeat("---\ntext\n", 100)), slices.Repeat([]string{"broken …"}, maxSyntaxErrors)...)
 }
 
 // FuzzParse checks that no text crashes the reader, and that none can hide a

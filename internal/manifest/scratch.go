@@ -5,6 +5,7 @@ package manifest
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,33 +15,31 @@ import (
 // scratch holds all temporary files. It may be removed while it is in use, and then takes no more.
 type scratch struct {
 	mu      sync.Mutex
-	dir     string
+	dirs    []string
 	removed bool
 }
 
-func (s *scratch) newFolder() (dir string, err error) {
+// fill makes a new folder, and lets write work in it.
+func (s *scratch) fill(write func(*os.Root) error) (dir string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.dir == "" && !s.removed {
-		if s.dir, err = os.MkdirTemp("", "kubectl-category-"); err != nil {
-			return "", err
-		}
-	}
 	if s.removed {
 		return "", os.ErrClosed
 	}
-	return os.MkdirTemp(s.dir, "")
+	if dir, err = os.MkdirTemp("", "kubectl-category-"); err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w", cause(err))
+	}
+	s.dirs = append(s.dirs, dir)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = root.Close() }()
+	return dir, write(root)
 }
 
 // create refuses a name that is taken, or that leads out of the folder.
-func (s *scratch) create(folder, name string, content io.Reader) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
+func create(root *os.Root, name string, content io.Reader) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
@@ -52,9 +51,12 @@ func (s *scratch) create(folder, name string, content io.Reader) error {
 	return errors.Join(err, f.Close())
 }
 
-func (s *scratch) remove() error {
+func (s *scratch) remove() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.removed = true
-	return os.RemoveAll(s.dir)
+	for _, dir := range s.dirs {
+		err = errors.Join(err, os.RemoveAll(dir))
+	}
+	return err
 }

@@ -24,12 +24,13 @@ const (
 )
 
 var (
-	// namesPath matches what a JSON patch or a replacement that sets categories points to.
-	namesPath = regexp.MustCompile(`^/?spec[/.]((names|claimNames)([/.]categories|$)|schema[/.]categories)`)
+	// namesPath matches what a JSON patch that sets categories points to.
+	namesPath = regexp.MustCompile(`^/spec/((names|claimNames)(/categories|$)|schema/categories)`)
 	// manifestText tells a manifest or a patch in a string from prose.
 	manifestText = regexp.MustCompile(`kind["']?\s*[:=]\s*["']?\w+(Definition|Schema)\b|path["']?\s*:\s*["']?/spec`)
 
-	errUnapplied = errors.New("it sets names or categories, but is no whole definition, and no kustomization in the input applies it")
+	errRunTogether = errors.New(`kubectl would read only one of several objects here; separate them with "---", on a line that ends in LF or CRLF`)
+	errUnapplied   = errors.New("it sets names or categories, but is no whole definition, and no kustomization in the input applies it")
 )
 
 func has(text []byte, words ...string) bool {
@@ -48,8 +49,6 @@ type content struct {
 	// syntax holds the errors of documents that could not be parsed, and
 	// invalid those of definitions that a cluster would refuse.
 	syntax, invalid []error
-	// fragments holds those of objects that name a definition and define nothing, as most patches do.
-	fragments []error
 	// partial holds the places that set names or categories outside a whole definition.
 	partial []error
 }
@@ -58,7 +57,7 @@ func (c *content) flawed() bool { return len(c.syntax)+len(c.invalid) > 0 }
 
 // relevant reports whether the file has to do with any definition.
 func (c *content) relevant() bool {
-	return c.suspect && c.flawed() || len(c.definitions)+len(c.invalid)+len(c.fragments)+len(c.partial) > 0
+	return c.suspect && c.flawed() || len(c.definitions)+len(c.invalid)+len(c.partial) > 0
 }
 
 func scan(data []byte) *content { return scanText(toText(data), 0) }
@@ -66,18 +65,20 @@ func scan(data []byte) *content { return scanText(toText(data), 0) }
 func scanText(text []byte, depth int) *content {
 	c := &content{suspect: suspect(text)}
 	eachDocument(text, func(d *document, err error) {
-		if err == nil && !strings.ContainsAny(string(d.json[:1]), "{[n") {
-			err = atLine(d.start, fmt.Errorf("expected a Kubernetes object, found %.40s", d.json))
-		}
 		switch {
-		case err == nil:
-			search{c, d, depth}.value(d.json, nil, true)
-		case len(c.syntax) < maxSyntaxErrors:
+		case err != nil:
 			c.syntax = append(c.syntax, err)
+		case !strings.ContainsAny(string(d.json[:1]), "{[n"):
+			c.syntax = append(c.syntax, atLine(d.start, fmt.Errorf("expected a Kubernetes object, found %.40s", d.json)))
+		case d.kinds() > 1 && suspect(d.text):
+			c.partial = append(c.partial, atLine(d.start, errRunTogether))
+			fallthrough
 		default:
-			c.syntax[maxSyntaxErrors-1] = fmt.Errorf("%w; more errors before it are not shown", err)
+			search{c, d, depth}.value(d.json, nil, true)
 		}
 	})
+	// The words count even in UTF-16 without a mark, which kubectl refuses.
+	c.suspect = c.suspect || c.flawed() && suspect(bytes.ReplaceAll(text, []byte{0}, nil))
 	return c
 }
 
@@ -106,13 +107,13 @@ func (s search) note(list *[]error, path []string, err error) {
 // carries for a job or a controller to install.
 func (s search) value(raw json.RawMessage, path []string, applied bool) {
 	switch {
-	case !applied && !mentionsKind(raw) && !has(raw, "/spec", "spec.names", "spec.claimNames", "spec.schema"):
+	case !applied && !mentionsKind(raw) && !has(raw, "/spec"):
 	case s.depth+len(path) > maxSearchDepth:
 		if suspect(raw) {
 			s.note(&s.invalid, path, fmt.Errorf("a definition may be nested deeper than the limit of %d levels", maxSearchDepth))
 		}
 	case raw[0] == '{':
-		s.object(as[object](raw), path, applied)
+		s.object(raw, path, applied)
 	case raw[0] == '[':
 		for i, item := range as[[]json.RawMessage](raw) {
 			s.value(item, append(path, strconv.Itoa(i)), applied)
@@ -122,7 +123,8 @@ func (s search) value(raw json.RawMessage, path []string, applied bool) {
 	}
 }
 
-func (s search) object(o object, path []string, applied bool) {
+func (s search) object(raw json.RawMessage, path []string, applied bool) {
+	o := as[object](raw)
 	kind, apiVersion := as[string](o["kind"]), as[string](o["apiVersion"])
 	spec, err := decodeSpec(o["spec"])
 	// An element of a list may be a mere reference to a definition.
@@ -144,11 +146,8 @@ func (s search) object(o object, path []string, applied bool) {
 			s.note(&s.partial, path, fmt.Errorf("it sets names or categories, but is no valid definition: %w", err))
 		case !isPatch:
 			s.note(&s.invalid, path, invalidError(kind, err))
-		case spec.setsNames():
+		case spec.setsNames() || has(raw, "categories"):
 			s.note(&s.partial, path, errUnapplied)
-			fallthrough
-		default:
-			s.note(&s.fragments, path, invalidError(kind, err))
 		}
 		if kind != kroKind { // A graph may install other definitions.
 			return
@@ -170,18 +169,10 @@ func invalidError(kind string, err error) error {
 	return fmt.Errorf("invalid %s: %w", kind, err)
 }
 
-// patchesNames reports whether o is a JSON patch's operation, or the target of a
-// replacement, that can add a category.
+// patchesNames reports whether o is a JSON patch's operation that can add a category.
 func patchesNames(o object) bool {
-	paths := as[[]string](o["fieldPaths"])
-	if op := as[string](o["op"]); op != "" && op != "remove" && op != "test" {
-		if as[string](o["path"]) == "/spec" {
-			spec, _ := decodeSpec(o["value"])
-			return spec.setsNames() || spec.Schema.Categories != nil
-		}
-		paths = append(paths, as[string](o["path"]))
-	}
-	return slices.ContainsFunc(paths, namesPath.MatchString)
+	op, path := as[string](o["op"]), as[string](o["path"])
+	return op != "" && op != "remove" && op != "test" && (namesPath.MatchString(path) || path == "/spec" && has(o["value"], "categories"))
 }
 
 // embedded looks at a string, such as a ConfigMap's.

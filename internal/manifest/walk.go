@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,24 +21,20 @@ import (
 // walker turns arguments into files.
 type walker struct {
 	*reading
-	// files holds those that are in no chart.
 	files  []file
 	charts []*chart
 
 	// The rest is about the current argument.
-	names   sets.Set[string]
-	visited sets.Set[visit]
+	names, folders sets.Set[string]
 	// found is set once the walk meets anything that it could read.
 	found bool
 }
 
-// visit has the outermost chart, since a folder that charts share by links is part of each.
-type visit struct{ folder, chart string }
-
 // within is what a file lies in.
 type within struct {
-	// chart is the innermost one, if any.
-	chart *chart
+	// chart is the innermost one, if any. refusal is set instead if Helm cannot load it.
+	chart   *chart
+	refusal error
 	// layers counts the archives, which share the budget.
 	layers int
 	budget *budget
@@ -56,7 +51,7 @@ func (r *reading) walk(ctx context.Context) ([]*chart, []file) {
 	}
 	w := walker{reading: r}
 	for i, argument := range split {
-		w.names, w.visited, w.found = sets.New[string](), sets.New[visit](), false
+		w.names, w.folders, w.found = sets.New[string](), sets.New[string](), false
 		f := file{name: redact(argument), path: argument, root: redact(argument), order: i, named: true}
 		if argument == "-" {
 			f.name = "stdin"
@@ -86,7 +81,7 @@ func (w *walker) addArgument(ctx context.Context, f file) error {
 		}
 		return nil
 	default:
-		f.data, err = readPipe(f.path)
+		f.data, err = readStream(f.path)
 	}
 	if f.path = ""; err == nil && !w.addIfArchive(f, within{}) {
 		w.files = append(w.files, f)
@@ -94,18 +89,10 @@ func (w *walker) addArgument(ctx context.Context, f file) error {
 	return err
 }
 
-func readPipe(path string) ([]byte, error) {
-	pipe, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = pipe.Close() }()
-	return readBytes(pipe)
-}
-
 func (w *walker) addGlob(pattern file) error {
 	root, rest := doublestar.SplitPattern(slashed(pattern.path))
-	matches, err := doublestar.Glob(acyclic{os.DirFS(root)}, rest, doublestar.WithFailOnIOErrors())
+	// Failing on errors is also what ends a loop of links.
+	matches, err := doublestar.Glob(os.DirFS(root), rest, doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return err
 	}
@@ -122,25 +109,9 @@ func (w *walker) addGlob(pattern file) error {
 	return nil
 }
 
-// acyclic shows a folder as empty if it lies in itself, since the library would follow such links without end.
-type acyclic struct{ fs.FS }
-
-func (a acyclic) Stat(name string) (fs.FileInfo, error) { return fs.Stat(a.FS, name) }
-
-func (a acyclic) ReadDir(name string) ([]fs.DirEntry, error) {
-	folder, _ := a.Stat(name) // ReadDir reports a failure.
-	for above := name; above != "."; {
-		above = path.Dir(above)
-		if info, _ := a.Stat(above); os.SameFile(folder, info) {
-			return nil, nil
-		}
-	}
-	return fs.ReadDir(a.FS, name)
-}
-
 func (w *walker) add(f file, in within) {
 	base := filepath.Base(f.name)
-	if base == chartFile && in.chart == nil && !w.names.Has(filepath.Dir(f.name)) {
+	if base == chartFile && !w.names.Has(filepath.Dir(f.name)) {
 		// The file stands for its chart, as a kustomization does for its folder.
 		f = f.child("..")
 	}
@@ -176,24 +147,14 @@ func (w *walker) fail(class Class, f file, err error) {
 }
 
 func (w *walker) addFolder(f file, in within) {
-	parent := in.chart
-	if info, err := os.Stat(filepath.Join(f.path, chartFile)); err == nil && info.Mode().IsRegular() {
-		in.chart = newChart(f, parent)
-	}
-	v := visit{folder: f.real}
-	if in.chart != nil {
-		v.chart = in.chart.top.real
-	}
-	if w.visited.Has(v) {
+	if w.folders.Has(f.real) {
 		return
 	}
-	w.visited.Insert(v)
-	switch c := in.chart; {
-	case c == parent:
-	case c.top == c:
-		w.charts = append(w.charts, c)
-	default:
-		parent.subcharts = append(parent.subcharts, c)
+	w.folders.Insert(f.real)
+	if _, err := os.Stat(filepath.Join(f.path, chartFile)); err == nil && !in.subchart(f) {
+		if in.chart, in.refusal = loadChart(f); in.chart != nil {
+			w.charts, w.found = append(w.charts, in.chart), true
+		}
 	}
 	entries, err := os.ReadDir(f.path)
 	if err != nil {
@@ -204,15 +165,18 @@ func (w *walker) addFolder(f file, in within) {
 	}
 }
 
+func (in within) subchart(f file) bool {
+	return in.chart != nil && strings.HasPrefix(f.below(in.chart.file), "charts/")
+}
+
+// addFile leaves a chart's files to Helm's loader, but for those that need another tool.
 func (w *walker) addFile(f file, in within) {
-	if (f.named || hasExtension(f.name, archiveExtensions)) && w.addIfArchive(f, in) {
-		return
-	}
-	wanted := f.named || f.loose || worthReading(f.name)
-	f.loose = !f.named && !hasExtension(f.name, manifestExtensions)
-	if w.found = w.found || wanted; in.chart != nil {
-		in.chart.files = append(in.chart.files, f)
-	} else if wanted {
-		w.files = append(w.files, f)
+	switch {
+	case in.subchart(f):
+	case (f.named || hasExtension(f.name, archiveExtensions)) && w.addIfArchive(f, in):
+	case in.chart != nil && !isKustomization(f.path):
+	case f.named || f.loose || worthReading(f.name):
+		f.loose, f.refusal = !f.named && (in.refusal != nil || !hasExtension(f.name, manifestExtensions)), in.refusal
+		w.files, w.found = append(w.files, f), true
 	}
 }
