@@ -125,6 +125,27 @@ func repeat(n int, step func() exchange) []exchange {
 	return steps
 }
 
+func TestFollowLosesNoDeletionToASlowReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		script := []*reply{list("2", "", "a@1", "b@2"), events("DELETED a@3"), answer(404, "")}
+		c := server(func(string, *http.Request) (next *reply) {
+			next, script = script[0], script[1:]
+			return next
+		}).client(t, 1)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		f := c.Follow(ctx, []Type{typeOf("x")}, Query{})
+		<-f.Events
+		<-f.Events
+		// The type goes while the first deletion waits to be received.
+		synctest.Wait()
+		f.Set(nil)
+		if got, want := record(ctx, f, Query{}, nil), []string{"DELETED a@3", "DELETED b@2"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
 func TestFollow(t *testing.T) {
 	x, y, twin, unwatchable := typeOf("x"), typeOf("y"), typeOf("y"), typeOf("y")
 	twin.Kind, unwatchable.Verbs = x.Kind, []string{"list"}

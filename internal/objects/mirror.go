@@ -30,8 +30,9 @@ type mirror struct {
 	turn          <-chan struct{}
 	endTurn, stop func()
 
-	// known holds the last state that was passed on, of each object that is kept.
+	// known holds the last state of each object that is kept, and unsent the changes that have yet to be passed on.
 	known   map[string]Item
+	unsent  []Batch
 	columns []metav1.TableColumnDefinition
 	// listed is false if the next attempt must list. Otherwise it watches from version.
 	listed  bool
@@ -59,7 +60,7 @@ func (m *mirror) run(ctx context.Context) {
 		if m.endTurn(); errors.Is(err, ErrNoWatch) {
 			return
 		}
-		m.fault = &fault{refused: isRefusal(err) && !m.worked}
+		m.fault = &fault{refused: isRefusal(err) && !m.worked && !m.query.Poll}
 		if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 			m.fault.code = status.Status().Code
 		}
@@ -78,8 +79,8 @@ func isRefusal(err error) bool {
 
 // attempt lists if need be, and then watches until the watch ends.
 func (m *mirror) attempt(ctx context.Context, t *Type) error {
-	watchable := slices.Contains(t.Verbs, "watch")
-	if !m.listed {
+	watchable, lists := slices.Contains(t.Verbs, "watch"), !m.listed
+	if lists {
 		if err := m.list(ctx, t); err != nil {
 			return err
 		}
@@ -92,7 +93,11 @@ func (m *mirror) attempt(ctx context.Context, t *Type) error {
 	if watchable {
 		err = m.watch(ctx, t)
 	}
-	if !watchable || isRefusal(err) && m.query.Poll || isExpired(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) {
+	polled := !watchable || isRefusal(err) && m.query.Poll
+	if polled && lists {
+		m.pacer.wait(ctx, polling, 0)
+	}
+	if polled || isExpired(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) {
 		m.listed, err = false, nil
 	}
 	return err
@@ -111,20 +116,19 @@ func (m *mirror) inStep(ctx context.Context, t *Type) {
 func (m *mirror) list(ctx context.Context, t *Type) error {
 	p := pager{client: m.client, t: t, query: &m.query}
 	gone := maps.Clone(m.known)
-	var changes []Batch
 	// What a list has shown before it fails is true all the same.
-	defer func() { m.sendAll(ctx, changes) }()
+	defer m.flush(ctx)
 	for !p.done {
 		page, err := p.next(ctx)
 		if err != nil {
 			return err
 		}
-		changes = m.apply(changes, watch.Modified, page)
+		m.apply(watch.Modified, page)
 		for _, item := range page.items {
 			delete(gone, item.Key())
 		}
 	}
-	changes = m.apply(changes, watch.Deleted, pageOf(gone))
+	m.apply(watch.Deleted, pageOf(gone))
 	// No watch can begin from pages of different moments: it would miss a deletion between them.
 	if p.mixed {
 		return errMixed
@@ -139,26 +143,27 @@ func pageOf(items map[string]Item) page {
 
 // finish passes on the deletions that came with the end of the type, should the watch have missed them.
 func (m *mirror) finish(ctx context.Context) {
-	if len(m.known) == 0 {
+	if len(m.known)+len(m.unsent) == 0 {
 		return
 	}
 	p := pager{client: m.client, t: m.current.Load(), query: &Query{Namespace: m.query.Namespace, ChunkSize: 1}}
 	if _, err := p.next(ctx); apierrors.IsNotFound(err) {
-		m.sendAll(ctx, m.apply(nil, watch.Deleted, pageOf(m.known)))
+		m.apply(watch.Deleted, pageOf(m.known))
+		m.flush(ctx)
 	}
 }
 
-// apply appends to changes the news in a page of objects that exist, or that were deleted.
-func (m *mirror) apply(changes []Batch, event watch.EventType, p page) []Batch {
+// apply takes up the news in a page of objects that exist, or that were deleted.
+func (m *mirror) apply(event watch.EventType, p page) {
 	// Only the first event of a watch has the columns.
 	if len(p.columns) > 0 {
 		m.columns = p.columns
 	}
 	add := func(event watch.EventType, item Item) {
-		if len(changes) == 0 || changes[len(changes)-1].Event != event {
-			changes = append(changes, Batch{Type: *item.Type, Event: event, Columns: m.columns})
+		if len(m.unsent) == 0 || m.unsent[len(m.unsent)-1].Event != event {
+			m.unsent = append(m.unsent, Batch{Type: *item.Type, Event: event, Columns: m.columns})
 		}
-		last := &changes[len(changes)-1]
+		last := &m.unsent[len(m.unsent)-1]
 		last.Items = append(last.Items, item)
 	}
 	for _, item := range p.items {
@@ -182,25 +187,28 @@ func (m *mirror) apply(changes []Batch, event watch.EventType, p page) []Batch {
 			m.known[key] = item
 		}
 	}
-	return changes
 }
 
-func (m *mirror) sendAll(ctx context.Context, changes []Batch) {
-	for _, b := range changes {
-		m.send(ctx, b)
+func (m *mirror) flush(ctx context.Context) {
+	for len(m.unsent) > 0 && m.send(ctx, m.unsent[0]) {
+		// The array must not keep the objects alive.
+		m.unsent[0], m.unsent = Batch{}, m.unsent[1:]
 	}
 }
 
-func (m *mirror) send(ctx context.Context, event Event) {
+// send reports whether the event was received.
+func (m *mirror) send(ctx context.Context, event Event) bool {
 	if m.turn != nil {
 		select {
 		case <-m.turn:
 		case <-ctx.Done():
-			return
+			return false
 		}
 	}
 	select {
 	case m.events <- event:
+		return true
 	case <-ctx.Done():
+		return false
 	}
 }

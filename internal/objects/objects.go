@@ -32,7 +32,8 @@ type Query struct {
 	ChunkSize int
 	// OnListed, if set, is called from any goroutine as List ends a type.
 	OnListed func()
-	// Poll makes a Follower list a type again and again if it cannot be watched.
+	// Poll is for a Follower whose caller is held up by what it cannot see. It lists
+	// a type again and again if it cannot be watched, and expects a refusal to end soon.
 	Poll bool
 }
 

@@ -6,6 +6,7 @@ package objects
 import (
 	"context"
 	"math/rand/v2"
+	"net/http"
 	"sync"
 	"time"
 )
@@ -27,6 +28,9 @@ type fault struct {
 	// refused is set for a refusal of what has never worked.
 	refused bool
 }
+
+// polling is the fault of the types that can be listed, but not watched.
+var polling = fault{code: http.StatusOK}
 
 // pacer spaces out the attempts of failing types. However many fail alike, the
 // server gets only a trickle, and the first one to succeed wakes the others.

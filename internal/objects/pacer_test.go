@@ -70,6 +70,30 @@ func TestFollowSeldomAsksForWhatWasNeverAllowed(t *testing.T) {
 	})
 }
 
+func TestFollowPollsManyTypesGently(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const count, duration = 500, time.Minute
+		var lists atomic.Int64
+		c := server(func(_ string, r *http.Request) *reply {
+			if r.FormValue("watch") != "" {
+				return answer(403, "")
+			}
+			lists.Add(1)
+			return list("1", "")
+		}).client(t, 100)
+		var types []Type
+		for _, name := range numbered(0, count) {
+			types = append(types, typeOf(name))
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), duration)
+		defer cancel()
+		record(ctx, c.Follow(ctx, types, Query{Poll: true}), Query{}, nil)
+		if perSecond := float64(lists.Load()-count) / duration.Seconds(); perSecond < 5 || perSecond > 50 {
+			t.Errorf("%.0f lists a second", perSecond)
+		}
+	})
+}
+
 func TestFollowEndsASilentWatchWithoutPings(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var watches atomic.Int64

@@ -97,6 +97,7 @@ func (m *mirror) handle(ctx context.Context, r request, event metav1.WatchEvent)
 	if watch.EventType(event.Type) == watch.Bookmark {
 		page.items = nil
 	}
-	m.sendAll(ctx, m.apply(nil, watch.EventType(event.Type), page))
+	m.apply(watch.EventType(event.Type), page)
+	m.flush(ctx)
 	return nil
 }
