@@ -87,7 +87,7 @@ func TestFollowerComesToEqualTheServer(t *testing.T) {
 }
 
 // start begins a wait. Its result comes with the number of objects that then stood in the way.
-func (m *model) start(t *testing.T, o Options) (done <-chan Result, obstacles *int) {
+func (m *model) start(t *testing.T, o Options, changes ...func(*Waiter)) (done <-chan Result, obstacles *int) {
 	t.Helper()
 	poller, err := poll.Start(t.Context(), m)
 	if err != nil {
@@ -98,6 +98,9 @@ func (m *model) start(t *testing.T, o Options) (done <-chan Result, obstacles *i
 	w := &Waiter{
 		Options: o, Discovery: poller, Selection: sea(t), Client: m.client(t), Assessor: assessor, Console: console,
 		Query: objects.Query{ChunkSize: 2, Whole: assessor.NeedsWhole}, Unseen: &unseen.Tracker{Report: &unseen.Report{Console: console}},
+	}
+	for _, change := range changes {
+		change(w)
 	}
 	results, obstacles := make(chan Result, 1), new(0)
 	go func() {

@@ -47,6 +47,12 @@ type model struct {
 	// refusal, unless it is zero, is the answer to every request for objects.
 	refusal int
 	faulty  bool
+	// namespace, unless it is zero, is the answer for the namespace "shop", and makes the types that join namespaced.
+	namespace int
+	// blindness is the error of discovery.
+	blindness error
+	// meanwhile, if set, is called once, before the next request for objects.
+	meanwhile func()
 }
 
 type modelObject struct {
@@ -87,7 +93,7 @@ func (m *model) Discovery() (catalog.Source, error) { return m, nil }
 func (m *model) Read(context.Context) (*discovery.Document, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.doc, nil
+	return m.doc, m.blindness
 }
 
 // join adds a type to the category "sea".
@@ -96,7 +102,9 @@ func (m *model) join() string {
 	m.objects[name] = map[string]modelObject{}
 	gv := discovery.GroupVersion{Group: "example.com", Version: "v1"}
 	for _, name := range slices.Sorted(maps.Keys(m.objects)) {
-		gv.Resources = append(gv.Resources, discovery.Resource{Plural: name, Kind: name, Verbs: []string{"list", "watch"}, Categories: []string{"sea"}})
+		gv.Resources = append(gv.Resources, discovery.Resource{
+			Plural: name, Kind: name, Namespaced: m.namespace != 0, Verbs: []string{"list", "watch"}, Categories: []string{"sea"},
+		})
 	}
 	m.doc = &discovery.Document{Conditional: true, GroupVersions: []discovery.GroupVersion{gv}}
 	return name
@@ -168,9 +176,16 @@ func (m *model) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer m.mu.Unlock()
 	resp := &http.Response{StatusCode: http.StatusOK, ProtoMajor: 2}
 	var body string
-	switch resource := path.Base(r.URL.Path); {
-	case m.refusal != 0:
-		resp.StatusCode, body = m.refusal, failure(m.refusal, "")
+	resource, refusal := path.Base(r.URL.Path), m.refusal
+	if resource == "shop" {
+		refusal = m.namespace
+	} else if m.meanwhile != nil {
+		m.meanwhile()
+		m.meanwhile = nil
+	}
+	switch {
+	case refusal != 0:
+		resp.StatusCode, body = refusal, failure(refusal, "")
 	case r.FormValue("watch") == "":
 		resp.StatusCode, body = m.list(resource, r)
 	default:

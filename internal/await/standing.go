@@ -29,10 +29,9 @@ type standing struct {
 // weigh works out the standing, and keeps account of how long the goal has held.
 func (w *Waiter) weigh() standing {
 	types := w.types()
-	s := standing{blind: !w.whole || w.Discovery.Trouble() != nil || w.namespaceErr != nil}
-	if w.vacated() && len(types) == 0 {
-		s.blind = false
-	}
+	// If the chosen types all went with their namespace, any that discovery hides are taken to be like them.
+	moot := len(types) == 0 && len(w.chosen) > 0
+	s := standing{blind: w.namespaceErr != nil || !moot && (!w.whole || w.Discovery.Trouble() != nil)}
 	for _, typ := range types {
 		t := w.tallies[typ.Name]
 		if w.unseen(typ) {
@@ -72,6 +71,9 @@ func (w *Waiter) describe(s standing) string {
 	}
 	if s.unseen > 0 {
 		line += ", " + text.Count(s.unseen, "type") + " unseen"
+	}
+	if s.blind {
+		line += ", but more may be out of sight"
 	}
 	if w.Settle > 0 && !w.heldSince.IsZero() {
 		line += ", settling"
