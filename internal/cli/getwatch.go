@@ -5,6 +5,7 @@ package cli
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/listing"
@@ -31,7 +32,10 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 	}
 	o.learn(r)
 	tracker := &unseen.Tracker{Report: o.newReport(p.Console)}
-	o.listing.Prefix = tracker.Report.Prefix(func() *spelling.Speller { return spelling.New(r.Document) })
+	// A speller is too costly to make for each of thousands of types.
+	newSpeller := func() *spelling.Speller { return spelling.New(r.Document) }
+	speller := sync.OnceValue(newSpeller)
+	o.listing.Prefix = tracker.Report.Prefix(func() *spelling.Speller { return speller() })
 	// A second type may join at any time.
 	o.listing.WithKind = true
 	w, err := listing.New(p, o.listing)
@@ -68,7 +72,7 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 				if gap := o.selection.Gap(latest); gap != "" && gap != o.selection.Gap(r) {
 					p.Warnf("%s", gap)
 				}
-				r = latest
+				r, speller = latest, sync.OnceValue(newSpeller)
 				o.learn(r)
 				types, _ = o.selection.Types(r)
 				tracker.Expect(types)
