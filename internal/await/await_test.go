@@ -121,6 +121,9 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 				done, _ = m.start(t, test.options, changes...)
 				if test.later != nil {
 					time.Sleep(4 * time.Minute)
+					if len(done) > 0 {
+						t.Error("the wait has ended early")
+					}
 					m.do(func() { test.later(m) })
 				}
 				time.Sleep(7 * time.Second)

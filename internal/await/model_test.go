@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -40,10 +41,16 @@ func sea(t *testing.T) *selection.Selection {
 	return s
 }
 
+// versionOf is zero for the zero Item.
+func versionOf(item objects.Item) int {
+	version, _ := strconv.Atoi(item.Metadata().ResourceVersion)
+	return version
+}
+
 func TestFollowerComesToEqualTheServer(t *testing.T) {
 	for seed := range uint64(seeds) {
 		synctest.Test(t, func(t *testing.T) {
-			m, seen := newModel(seed), map[string]string{}
+			m, seen, last := newModel(seed), map[string]string{}, map[string]objects.Item{}
 			follower := m.client(t).Follow(t.Context(), nil, objects.Query{ChunkSize: 2, Whole: func(objects.Type) bool { return true }})
 			receive := func(d time.Duration) {
 				follower.Set(catalog.Build(m.doc, nil, time.Now()).Category("sea").Status.Members)
@@ -58,6 +65,10 @@ func TestFollowerComesToEqualTheServer(t *testing.T) {
 							if _, known := seen[key]; known == (b.Event == watch.Added) {
 								t.Errorf("seed %d: %s %s out of turn", seed, b.Event, key)
 							}
+							if old := last[key]; b.Event == watch.Modified && old.UID != item.UID || b.Event != watch.Deleted && versionOf(item) <= versionOf(old) {
+								t.Errorf("seed %d: %s %s after %s", seed, b.Event, item.JSON(), old.JSON())
+							}
+							last[key] = item
 							if seen[key] = string(item.JSON()); b.Event == watch.Deleted {
 								delete(seen, key)
 							}

@@ -46,7 +46,8 @@ type model struct {
 	watches map[*modelWatch]bool
 	// refusal, unless it is zero, is the answer to every request for objects.
 	refusal int
-	faulty  bool
+	// faulty lets tokens expire and lists fail at random.
+	faulty bool
 	// namespace, unless it is zero, is the answer for the namespace "shop", and makes the types that join namespaced.
 	namespace int
 	// blindness is the error of discovery.
@@ -82,7 +83,7 @@ type modelWatch struct {
 }
 
 func newModel(seed uint64) *model {
-	m := &model{rng: rand.New(rand.NewPCG(seed, 0)), objects: map[string]map[string]modelObject{}, watches: map[*modelWatch]bool{}, version: 1, faulty: true}
+	m := &model{rng: rand.New(rand.NewPCG(seed, 0)), objects: map[string]map[string]modelObject{}, watches: map[*modelWatch]bool{}, version: 1}
 	m.join()
 	return m
 }
@@ -147,10 +148,17 @@ func (m *model) cut() {
 
 // step makes one random change or fault.
 func (m *model) step() {
+	m.faulty = true
 	resource, name := fmt.Sprint("fish", m.rng.IntN(len(m.objects))), fmt.Sprint("n", m.rng.IntN(4))
 	switch n := m.rng.IntN(40); {
-	case n < 20:
+	case n < 18:
 		m.put(resource, name, m.rng.IntN(4) > 0)
+	case n < 20:
+		// Only a list can show that the object is a new one.
+		m.cut()
+		m.remove(resource, name)
+		m.put(resource, name, false)
+		m.log, m.compacted = nil, m.version
 	case n < 30:
 		m.remove(resource, name)
 	case n < 33:
@@ -212,12 +220,20 @@ func (m *model) token(rest listRest) string {
 }
 
 func (m *model) list(resource string, r *http.Request) (int, string) {
+	if m.faulty && m.rng.IntN(8) == 0 {
+		return http.StatusServiceUnavailable, failure(http.StatusServiceUnavailable, "")
+	}
 	rest := m.snapshot(resource, "")
 	if i, err := strconv.Atoi(r.FormValue("continue")); err == nil {
 		if rest = m.pages[i]; m.faulty && len(rest.objects) > 0 && m.rng.IntN(4) == 0 {
 			// The token has expired, and an object that was on an earlier page has gone.
 			if first := m.snapshot(resource, "").objects; len(first) > 0 && first[0].ready {
 				m.remove(resource, first[0].name)
+			}
+			// One that is still to come has changed twice, so a watch from the first page would take it back.
+			if next, exists := m.objects[resource][rest.objects[0].name]; exists {
+				m.put(resource, next.name, next.ready)
+				m.put(resource, next.name, next.ready)
 			}
 			return http.StatusGone, failure(http.StatusGone, m.token(m.snapshot(resource, rest.objects[0].name)))
 		}

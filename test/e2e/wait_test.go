@@ -132,15 +132,21 @@ func TestWait(t *testing.T) {
 		e.eventually(func() error { return differ(e.try("get takos -n restart --as joe").code, 0) })
 		const line = "wait seafoods -n restart --for=delete --ignore-not-found --ignore-forbidden"
 		patient, interrupted := e.plugin(e.NewUser("joe"), line), e.plugin(e.Admin, line)
+		// A server that is starting refuses joe, but shows the admin a discovery without CRDs.
+		admin := e.plugin(e.Admin, line)
 		e.waitForOutput(patient, "1 left")
 		e.waitForOutput(interrupted, "1 left")
+		e.waitForOutput(admin, "1 left")
 		e.KillAPIServer()
+		e.waitForOutput(patient, "cannot see the cluster")
 		e.waitForOutput(interrupted, "cannot see the cluster")
+		e.waitForOutput(admin, "cannot see the cluster")
 		equal(t, e.interrupt(interrupted), 3)
 		e.ok(e.StartAPIServer(t.Context()))
 		e.waitForOutput(patient, "The cluster can be seen again.")
-		lacks(t, patient.Log(), "No objects", "orbidden")
+		e.waitForOutput(admin, "The cluster can be seen again.")
+		lacks(t, patient.Log()+admin.Log(), "No objects", "orbidden")
 		e.eventually(func() error { return differ(e.try("delete tako a -n restart").code, 0) })
-		equal(t, e.exitCode(patient), 0)
+		equal(t, []int{e.exitCode(patient), e.exitCode(admin)}, []int{0, 0})
 	})
 }
