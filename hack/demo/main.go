@@ -51,8 +51,8 @@ func run(ctx context.Context, once bool) error {
 	if _, err := cluster.Serve(ctx); err != nil {
 		return err
 	}
-	fmt.Println("==> Applying takos.yaml and shop.yaml from artifacts/examples")
-	if _, err := cluster.Admin.Kubectl(ctx, "apply", "-f", harness.Path("artifacts/examples/takos.yaml")); err != nil {
+	fmt.Println("==> Applying our CRD, and takos.yaml and shop.yaml from artifacts/examples")
+	if _, err := cluster.Admin.Kubectl(ctx, "apply", "-f", harness.Path("artifacts/crds"), "-f", harness.Path("artifacts/examples/takos.yaml")); err != nil {
 		return err
 	}
 	if err := harness.Eventually(ctx, func() error {
