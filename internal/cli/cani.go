@@ -61,7 +61,7 @@ could not be checked.`,
 	addFilterFlags(cmd, c, &o.types)
 	o.concurrency.addFlag(cmd)
 	cmd.Flags().BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Check access across all namespaces.")
-	cmd.Flags().BoolVar(&o.customVerbs, "custom-verbs", false, "Take the verbs as they are, even if they look like typos.")
+	cmd.Flags().BoolVar(&o.customVerbs, "custom-verbs", false, "Accept verbs even if they look like typos.")
 	return withOutput(cmd, o.run)
 }
 

@@ -33,8 +33,8 @@ func newDefineCommand(c cluster.Cluster) *cobra.Command {
 		Long: `Prints a CategoryDefinition for you to apply. It changes nothing in the cluster.
 
 The name must have a dot, so that no CRD can declare the same category. The
-members can come from declared categories, from resources in any spelling, and
-from globs on full names. Short names are written out in full.
+members can come from declared categories, from resources, and
+from globs such as '*.cnpg.io'. Short names are written out in full.
 
 "kubectl category" accepts the name once you have applied the definition.
 kubectl itself does not expand it.`,

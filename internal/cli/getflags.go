@@ -49,7 +49,7 @@ If a type is denied or fails, the others are still printed. It is named on stand
 	}
 	o.addFlags(cmd, c)
 	f := cmd.Flags()
-	f.BoolVar(&o.notReady, "not-ready", false, "Take only objects that are Progressing, Failed, Suspended or Terminating, and show why.")
+	f.BoolVar(&o.notReady, "not-ready", false, "Select only objects that are Progressing, Failed, Suspended or Terminating, and show why.")
 	f.BoolVar(&o.count, "count", false, "Print the number of objects of each type that has any.")
 	f.BoolVarP(&o.listing.Watch, "watch", "w", false, "After listing, print each change until interrupted.")
 	f.BoolVar(&o.listing.WatchEvents, "output-watch-events", false, "With --watch, print each change's type too.")

@@ -37,11 +37,11 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 	flags.StringArrayVarP(&o.Filenames, "filename", "f", nil,
 		"Manifest, directory, chart, archive, glob or URL, or - for standard input. May be repeated, or separated by commas.")
 	flags.StringArrayVarP(&o.Kustomizations, "kustomize", "k", nil, "Kustomization directory to build, with its remote bases. May be repeated.")
-	flags.BoolP("recursive", "R", false, "Accepted as in kubectl. Directories are always read recursively.")
-	flags.StringArrayVar(&o.Exclude, "exclude-path", nil, "Glob of files or directories to pass over, such as testdata or 'hack/**/*.json'. May be repeated.")
+	flags.BoolP("recursive", "R", false, "Has no effect. Directories are always read recursively.")
+	flags.StringArrayVar(&o.Exclude, "exclude-path", nil, "Glob of files or directories to skip, such as testdata or 'hack/**/*.json'. May be repeated.")
 	flags.StringSliceVar(&o.Helm.Values, "values", nil, "Values file for helm, for every chart in the input. May be repeated.")
 	flags.StringArrayVar(&o.Helm.Set, "set", nil, "KEY=VALUE for helm, for every chart in the input. May be repeated.")
-	flags.StringVar(&o.Helm.KubeVersion, "kube-version", "", "Kubernetes version that charts are rendered for. The default is the cluster's, or without one helm's.")
+	flags.StringVar(&o.Helm.KubeVersion, "kube-version", "", "Kubernetes version that charts are rendered for. The default is the cluster's, or Helm's if there is no cluster.")
 	flags.StringSliceVar(&o.Helm.APIVersions, "api-versions", nil,
 		"API versions that charts see besides helm's own, such as monitoring.coreos.com/v1. The default is the cluster's. May be repeated.")
 	return f

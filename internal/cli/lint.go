@@ -44,7 +44,7 @@ A finding is named RULE/CATEGORY/RESOURCE. An error makes the exit code 2.
   unlistable       warning   a member that cannot be listed
 
 A part of the input that cannot be checked is named. The exit code is then 1
-if that part is broken, and 3 if it needs something that is not at hand.`,
+if that part is broken, and 3 if it needs something that is missing.`,
 		Example: `  kubectl category lint --allow shadow/bindings
 
   # In CI, without a cluster: every manifest, kustomization and chart of a repository
@@ -57,7 +57,7 @@ if that part is broken, and 3 if it needs something that is not at hand.`,
 	}
 	o := &lintOptions{cluster: c, input: addInputFlags(cmd)}
 	cmd.Flags().BoolVar(&o.local, "local", false, "Check the files against one another and Kubernetes' built-in names, without a cluster.")
-	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "Findings to leave out: a finding's name, RULE/CATEGORY, or a rule, category or resource alone.")
+	cmd.Flags().StringSliceVar(&o.allow, "allow", nil, "Accept these findings. Give a finding's name, RULE/CATEGORY, or just a rule, category or resource.")
 	cmd.Flags().BoolVar(&o.warningsAsErrors, "warnings-as-errors", false, "Exit with 2 on warnings too, such as that the input has no CRD.")
 	cmd.Flags().BoolVar(&o.input.ignoreMissing, "ignore-missing", false,
 		"Do not fail because the input points to something that it does not hold, such as a chart's dependency or a remote base.")

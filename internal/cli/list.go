@@ -24,8 +24,7 @@ func newListCommand(c cluster.Cluster) *cobra.Command {
 		Use:   "list",
 		Short: "List every category",
 		Long: `Lists every category of the cluster, with its first few members. The column
-DEFINED tells the categories that come from a CategoryDefinition from those that
-the resources declare themselves.`,
+DEFINED is true for a category that comes from a CategoryDefinition.`,
 		Example: `  kubectl category list
 
   # Also show the resources that each category hides from kubectl

@@ -50,11 +50,11 @@ func (o *objectOptions) addFlags(cmd *cobra.Command, c cluster.Cluster) {
 	addSelectionFlags(cmd, c, &o.selection)
 	o.concurrency.addFlag(cmd)
 	f := cmd.Flags()
-	f.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Take the objects of all namespaces.")
-	f.StringVarP(&o.query.LabelSelector, "selector", "l", "", "Take only objects with these labels, such as app=web,tier!=cache.")
-	f.StringVar(&o.query.FieldSelector, "field-selector", "", "Take only objects with these fields, such as metadata.name=web.")
-	f.BoolVar(&o.terminating, "terminating", false, "Take only objects that are being deleted.")
-	f.BoolVar(&o.ignoreForbidden, "ignore-forbidden", false, "Do not exit with 3 for the types that you may not list.")
+	f.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Select objects in all namespaces.")
+	f.StringVarP(&o.query.LabelSelector, "selector", "l", "", "Select only objects with these labels, such as app=web,tier!=cache.")
+	f.StringVar(&o.query.FieldSelector, "field-selector", "", "Select only objects with these fields, such as metadata.name=web.")
+	f.BoolVar(&o.terminating, "terminating", false, "Select only objects that are being deleted.")
+	f.BoolVar(&o.ignoreForbidden, "ignore-forbidden", false, "Do not fail because of types that you may not list.")
 	f.IntVar(&o.query.ChunkSize, "chunk-size", defaultChunkSize, "The most objects in one response. 0 turns paging off.")
 }
 
@@ -140,8 +140,8 @@ type verdictOptions struct {
 }
 
 func (o *verdictOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&o.ruleFiles, "rules", nil, "A file of rules that judge single kinds, in the format of Flux's healthCheckExprs.")
-	cmd.Flags().Var(&o.allow, "allow", "Let these states pass beside Ready, such as unknown,suspended.")
+	cmd.Flags().StringArrayVar(&o.ruleFiles, "rules", nil, "A file of readiness rules for particular kinds, in the format of Flux's healthCheckExprs.")
+	cmd.Flags().Var(&o.allow, "allow", "Let these states pass as well as Ready, such as unknown,suspended.")
 	states := candidates(func(context.Context) ([]string, error) {
 		return []string{"failed", "progressing", "suspended", "terminating", "unknown"}, nil
 	})

@@ -34,8 +34,8 @@ func newRootCommand(c cluster.Cluster) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "kubectl-category",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl category"},
-		Long: `Tells what is broken in a cluster, what is left and whether it is ready yet, for a whole category such as "all" at once.
-It also explains the categories themselves.
+		Long: `Shows what is broken in a cluster, what is left, and whether it is ready yet.
+It works on categories, which are named sets of types such as "all" or "managed".
 
 Exit codes:
   0  All is well.

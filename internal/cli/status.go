@@ -35,7 +35,7 @@ func newStatusCommand(c cluster.Cluster) *cobra.Command {
 		Long: `Shows each object that is not Ready, with its state and the cause. Without a category it looks at every namespaced type.
 
 The exit code is 0 if everything is Ready, and 2 if something is not. It is 3 if all that could be read is Ready, but some type could not be read.`,
-		Example: `  # What is broken in a namespace, or why it will not go
+		Example: `  # What is broken in a namespace, or why its deletion is stuck
   kubectl category status -n shop
 
   # A gate for CI that lets paused Crossplane resources pass

@@ -24,12 +24,12 @@ func skipUnnamedDefinitions(c cluster.Cluster, args []string) {
 // addFilterFlags prepares a command whose arguments choose types.
 func addFilterFlags(cmd *cobra.Command, c cluster.Cluster, f *selection.Filter) {
 	cmd.PreRun = func(_ *cobra.Command, args []string) { skipUnnamedDefinitions(c, args) }
-	cmd.Flags().BoolFunc("namespaced", "Take only namespaced types. With --namespaced=false, take only cluster-scoped ones.", func(value string) error {
+	cmd.Flags().BoolFunc("namespaced", "Select only namespaced types. With --namespaced=false, select only cluster-scoped ones.", func(value string) error {
 		namespaced, err := strconv.ParseBool(value)
 		f.Namespaced = &namespaced
 		return err
 	})
-	cmd.Flags().Var(&f.Groups, "api-group", `Take only types in these groups, such as apps, core or '*.upbound.io'.`)
+	cmd.Flags().Var(&f.Groups, "api-group", `Select only types in these groups, such as apps, core or '*.upbound.io'.`)
 	cmd.Flags().Var(&f.Exclude, "exclude", `Leave out these types, such as secrets, deploy.apps or '*.metrics.k8s.io'.`)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("api-group", groups(c).completeList))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("exclude", resources(c).completeList))
@@ -37,7 +37,7 @@ func addFilterFlags(cmd *cobra.Command, c cluster.Cluster, f *selection.Filter) 
 
 func addSelectionFlags(cmd *cobra.Command, c cluster.Cluster, s *selection.Selection) {
 	addFilterFlags(cmd, c, &s.Filter)
-	cmd.Flags().BoolVar(&s.Omitted, "omitted", false, "Take the namespaced types that your categories and resources leave out.")
-	cmd.Flags().BoolVar(&s.Everything, "everything", false, "Take every namespaced type.")
-	cmd.Flags().BoolVar(&s.ClusterScoped, "include-cluster-scoped", false, "With --omitted or --everything, take cluster-scoped types too.")
+	cmd.Flags().BoolVar(&s.Omitted, "omitted", false, "Select the namespaced types that are not in the categories or resources that you name.")
+	cmd.Flags().BoolVar(&s.Everything, "everything", false, "Select every namespaced type.")
+	cmd.Flags().BoolVar(&s.ClusterScoped, "include-cluster-scoped", false, "With --omitted or --everything, select cluster-scoped types too.")
 }

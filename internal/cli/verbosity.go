@@ -29,7 +29,7 @@ func (v *verbosity) Set(value string) error {
 }
 
 func addVerbosityFlag(root *cobra.Command) {
-	root.PersistentFlags().VarP(&verbosity{}, "v", "v", "Log level, as for kubectl: 1 lists what a summary leaves out, and 6 traces requests. -v alone is 6.")
+	root.PersistentFlags().VarP(&verbosity{}, "v", "v", "Log level. 1 names the types that a warning only counts. 6, or -v alone, traces requests.")
 }
 
 func isVerbose(cmd *cobra.Command) bool { return cmd.Flag("v").Value.String() != "0" }

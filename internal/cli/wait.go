@@ -45,7 +45,7 @@ exit code is 2, or 3 if only types that it could not read stand in the way.`,
 		Example: `  # After applying Crossplane resources
   kubectl category wait managed -A --for=ready --timeout=30m
 
-  # A whole namespace, where some objects have no status that is understood
+  # A whole namespace, letting objects in the state Unknown pass
   kubectl category wait --everything -n shop --allow unknown
 
   # Before removing a provider
@@ -59,7 +59,7 @@ exit code is 2, or 3 if only types that it could not read stand in the way.`,
 	f.IntVar(&o.wait.Min, "min", 1, "The number of objects that must exist. It does not apply to --for=delete.")
 	f.DurationVar(&o.wait.Settle, "settle", 0, "How long the goal must hold, for controllers that create more objects late.")
 	f.BoolVar(&o.wait.FailFast, "fail-fast", false, "Stop at the first object that is Failed.")
-	f.BoolVar(&o.wait.IgnoreNotFound, "ignore-not-found", false, "With --for=delete, take a category that does not exist as gone.")
+	f.BoolVar(&o.wait.IgnoreNotFound, "ignore-not-found", false, "With --for=delete, succeed if the category does not exist.")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("for", cobra.FixedCompletions([]string{"ready", "delete", "condition="}, cobra.ShellCompDirectiveNoFileComp)))
 	return withOutput(cmd, untilInterrupted(o.run))
 }

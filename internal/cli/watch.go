@@ -29,7 +29,7 @@ func newWatchCommand(c cluster.Cluster) *cobra.Command {
 interrupt it. Without a category, it watches them all.
 
 A member does not count as leaving while its extension server is down, or while
-the main server restarts. To watch objects, use "kubectl category get --watch".`,
+kube-apiserver restarts. To watch objects, use "kubectl category get --watch".`,
 		Example: `  kubectl category watch all
 
   # Watch every category, and print each change as a line of JSON
