@@ -50,6 +50,7 @@ func (r *Report) table(p *output.Printer, withNamespace bool, now time.Time) []s
 	for _, row := range arrange(r.Items, !wide) {
 		lines = append(lines, line{[]string{text.Cell(row.Namespace), row.name(), string(row.State), row.age(now)}, row.paragraphs()})
 	}
+	withNamespace = withNamespace && slices.ContainsFunc(r.Items, func(item Item) bool { return item.Namespace != "" })
 	widths := make([]int, 4)
 	for _, l := range lines {
 		for i, cell := range l.cells {
