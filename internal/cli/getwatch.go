@@ -5,6 +5,8 @@ package cli
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -16,10 +18,17 @@ import (
 	"github.com/kube-categories/kube-categories/internal/unseen"
 )
 
-// trackInterval is how often a watch looks at discovery, and at what it has to tell.
-const trackInterval = 250 * time.Millisecond
+const (
+	// trackInterval is how often a watch looks at discovery, and at what it has to tell.
+	trackInterval = 250 * time.Millisecond
+	// watchGCPercent keeps a watch's memory close to what its objects take. It holds them all, for hours.
+	watchGCPercent = 40
+)
 
 func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) (exitCode, error) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(watchGCPercent)
+	}
 	poller, err := poll.Start(ctx, o.cluster)
 	if err != nil {
 		return exitError, err

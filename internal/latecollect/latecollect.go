@@ -15,6 +15,13 @@ import (
 const percent = 400
 
 func init() {
-	// Nothing refers to this object, so the first collection brings back the usual setting.
-	runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(percent))
+	// Nothing refers to this object, so the first collection runs its cleanup.
+	runtime.AddCleanup(new([64]byte), restore, debug.SetGCPercent(percent))
+}
+
+// restore brings back the usual setting, unless a command has chosen its own meanwhile.
+func restore(usual int) {
+	if chosen := debug.SetGCPercent(usual); chosen != percent {
+		debug.SetGCPercent(chosen)
+	}
 }

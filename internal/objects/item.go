@@ -27,6 +27,8 @@ type Item struct {
 	// One of these is set.
 	whole    json.RawMessage
 	metadata *metav1.PartialObjectMetadata
+	// compressed applies to whole.
+	compressed bool
 }
 
 // Key tells the object from the others of its type.
@@ -34,7 +36,9 @@ func (i Item) Key() string { return i.Namespace + "/" + i.Name }
 
 // JSON returns the object, which may lack its kind.
 func (i Item) JSON() []byte {
-	if i.whole != nil {
+	if i.compressed {
+		return unpack(i.whole)
+	} else if i.whole != nil {
 		return i.whole
 	}
 	encoded, _ := json.Marshal(i.metadata)
@@ -46,7 +50,7 @@ func (i Item) Metadata() *metav1.PartialObjectMetadata {
 	if i.metadata != nil {
 		return i.metadata
 	}
-	metadata, _ := decodeMetadata(i.whole) // It was decoded when it came.
+	metadata, _ := decodeMetadata(i.JSON()) // It was decoded when it came.
 	return metadata
 }
 

@@ -174,6 +174,9 @@ func (m *mirror) apply(event watch.EventType, p page) {
 			known = false
 		}
 		kept := event != watch.Deleted && m.query.keeps(item)
+		if kept {
+			item = item.packed()
+		}
 		switch {
 		case !known && kept:
 			add(watch.Added, item)

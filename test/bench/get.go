@@ -7,7 +7,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"log"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -65,9 +67,11 @@ func objectsOf(admin *harness.User, crd corpus.CRD, namespace, name string, padd
 	served := crd.Versions[slices.IndexFunc(crd.Versions, func(v corpus.Version) bool { return v.Served })]
 	gv, object := schema.GroupVersion{Group: crd.Group, Version: served.Name}, &unstructured.Unstructured{}
 	utilruntime.Must(object.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"name":%q},"status":{"conditions":[{"type":"Ready","status":"True"}]}}`, gv, crd.Kind, name)))
+	// Values that differ keep the objects from compressing better than real ones.
+	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
 	const fieldSize = 50 // With its entry in managedFields.
 	for i := range padding / fieldSize {
-		utilruntime.Must(unstructured.SetNestedField(object.Object, "a-value-of-this-size", "spec", fmt.Sprint("field", i)))
+		utilruntime.Must(unstructured.SetNestedField(object.Object, fmt.Sprintf("value-%014x", random.Uint64()>>8), "spec", fmt.Sprint("field", i)))
 	}
 	if crd.Scope == "Namespaced" {
 		object.SetNamespace(namespace)

@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kube-categories/kube-categories/test/corpus"
 	"github.com/kube-categories/kube-categories/test/harness"
 )
 
@@ -25,24 +24,34 @@ const (
 	fleetingObjects = 200_000
 )
 
-// watchMemory compares a watch of the few objects with their size, and with a watch of one.
-func watchMemory(ctx context.Context, r *report, g *getter, crds []corpus.CRD) error {
+// watchMemory finds what each further object costs a watch.
+func watchMemory(ctx context.Context, r *report, g *getter) error {
+	const more = 2 * fewObjects
+	crds, err := installShoal(ctx, g.cluster)
+	if err != nil {
+		return err
+	}
+	for namespace, n := range map[string]int{"default": fewObjects, "kube-public": more} {
+		if err := createObjects(ctx, g.cluster.Admin, crds, namespace, n, objectPadding); err != nil {
+			return err
+		}
+	}
 	one, err := g.Get(ctx, fmt.Sprintf("/apis/%s/v1/namespaces/default/%s/object-0", crds[0].Group, crds[0].Plural))
 	if err != nil {
 		return err
 	}
-	const line = "get shoal -n default -w -o json"
-	idle, err := g.watchPeak(ctx, line+" --field-selector metadata.name=object-0", &counter{word: []byte(`"object-`), want: 1})
+	few, err := g.watchPeak(ctx, "get shoal -w -o json -n default", &counter{word: []byte(`"object-`), want: fewObjects})
 	if err != nil {
 		return err
 	}
-	peak, err := g.watchPeak(ctx, line, &counter{word: []byte(`"object-`), want: fewObjects})
-	size := int64(len(one) * fewObjects)
-	r.compare(fmt.Sprintf("`get -w -o json`, %d objects: peak memory beyond the %s for one", fewObjects, mib(idle)), mib(peak-idle), "their JSON: "+mib(size), float64(peak-idle)/float64(size))
+	all, err := g.watchPeak(ctx, "get shoal -w -o json -A", &counter{word: []byte(`"object-`), want: fewObjects + more})
+	size := int64(len(one) * more)
+	work := fmt.Sprintf("`get -w -o json`: peak memory for %d objects beyond the %s for %d", more, mib(few), fewObjects)
+	r.compare(work, mib(all-few), "their JSON: "+mib(size), float64(all-few)/float64(size))
 	return err
 }
 
-// getMemory measures what must not cost memory: big Secrets under --not-ready, and objects that have come and gone.
+// getMemory measures big Secrets under --not-ready, objects that come and go, and a watch of many.
 func getMemory(ctx context.Context, r *report) error {
 	cluster, err := harness.Start(ctx)
 	if err != nil {
@@ -72,7 +81,7 @@ func getMemory(ctx context.Context, r *report) error {
 	r.compare(work+"peak memory", mib(median(filteredPeaks)), "no filter: "+mib(median(plainPeaks)), float64(median(filteredPeaks))/float64(median(plainPeaks)))
 
 	mayflies := metav1.APIResource{Name: "mayflies", Kind: "Mayfly", Verbs: []string{"list", "watch"}}
-	if err := cluster.StartObjectExtension(ctx, "example.com", http.HandlerFunc(fleeting), mayflies); err != nil {
+	if err := cluster.StartObjectExtension(ctx, "fleeting.example.com", http.HandlerFunc(fleeting), mayflies); err != nil {
 		return err
 	}
 	if err := harness.Eventually(ctx, func() error { return g.plugin(ctx, "get mayflies").Run() }); err != nil {
@@ -85,7 +94,7 @@ func getMemory(ctx context.Context, r *report) error {
 		}
 	}
 	r.compare(fmt.Sprintf("`get -w`, %d objects that come and go: peak memory", fleetingObjects), mib(peaks[1]), fmt.Sprint(fleetingObjects/10, ": ", mib(peaks[0])), float64(peaks[1])/float64(peaks[0]))
-	return nil
+	return watchMemory(ctx, r, g)
 }
 
 // fleeting serves no objects, and then a watch in which as many as the selector says come and go. etcd would take minutes for that.

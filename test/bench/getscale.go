@@ -37,11 +37,8 @@ func getScale(ctx context.Context, r *report) error {
 	if err != nil {
 		return err
 	}
-	var crds []corpus.CRD
-	for i := range scaleTypes {
-		crds = append(crds, corpus.New(fmt.Sprint("Fish", i), "example.com", "shoal"))
-	}
-	if err := corpus.Install(ctx, cluster.Admin, crds...); err != nil {
+	crds, err := installShoal(ctx, cluster)
+	if err != nil {
 		return err
 	}
 	log.Printf("Creating %d objects", manyObjects)
@@ -85,7 +82,7 @@ func getScale(ctx context.Context, r *report) error {
 		r.within(work+"peak memory", mib(median(peaks[1])), against+mib(median(peaks[0])), float64(median(peaks[1]))/float64(median(peaks[0])), sameMemory)
 	}
 	r.compare("the tables for a bare client: time", ms(bareMany.median()), fmt.Sprint(fewObjects, ": ")+ms(bareFew.median()), float64(bareMany.median())/float64(bareFew.median()))
-	return watchMemory(ctx, r, g, crds)
+	return nil
 }
 
 var continueToken = regexp.MustCompile(`"continue":"([^"]+)"`)
@@ -108,4 +105,13 @@ func (g *getter) paging(ctx context.Context, crds []corpus.CRD, scope string) *t
 		}
 		return group.Wait()
 	})
+}
+
+// installShoal installs the types of the category "shoal".
+func installShoal(ctx context.Context, cluster *harness.Cluster) ([]corpus.CRD, error) {
+	var crds []corpus.CRD
+	for i := range scaleTypes {
+		crds = append(crds, corpus.New(fmt.Sprint("Fish", i), "example.com", "shoal"))
+	}
+	return crds, corpus.Install(ctx, cluster.Admin, crds...)
 }
