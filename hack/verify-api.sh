@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-release=f47ed48469c398fb43f067f5ec3617f3130f8a34
+release=eca0de5d8875b0cfe3119c17fc4c6b78d1a391cf
 apidiff_version=v0.0.0-20260410095643-746e56fc9e2f
 module=$(go list -m)
 
