@@ -5,6 +5,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,12 @@ type counter struct {
 
 	got  atomic.Int64
 	tail []byte
+	// last is the end of the output, for an error.
+	last atomic.Pointer[string]
 }
 
 func (c *counter) Write(p []byte) (int, error) {
+	c.last.Store(new(string(p[max(0, len(p)-200):])))
 	c.tail = append(c.tail, p...)
 	c.got.Add(int64(bytes.Count(c.tail, c.word)))
 	c.tail = append(c.tail[:0], c.tail[max(0, len(c.tail)-len(c.word)+1):]...)
@@ -34,7 +38,7 @@ func (c *counter) Write(p []byte) (int, error) {
 
 func (c *counter) check() error {
 	if got := int(c.got.Load()); got != c.want {
-		return fmt.Errorf("it printed %q %d times, and not %d", c.word, got, c.want)
+		return fmt.Errorf("it printed %q %d times, and not %d; it ended with %q", c.word, got, c.want, *cmp.Or(c.last.Load(), new("")))
 	}
 	return nil
 }

@@ -101,7 +101,8 @@ func (b *bench) deleteUnderPolicy(ctx context.Context) error {
 		}
 	}
 	b.slowdown("deleting an unrelated custom resource under `protect-managed.yaml`", with, without, 1.5)
-	return nil
+	// Later parts count the objects in "managed".
+	return buckets.Delete(ctx, "a", metav1.DeleteOptions{})
 }
 
 func (b *bench) createUnderPolicy(ctx context.Context) error {
