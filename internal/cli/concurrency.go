@@ -12,7 +12,7 @@ import (
 
 const (
 	// defaultConcurrency hides a round trip of 30 ms, and is the most that kube-apiserver
-	// takes on one connection. docs/performance.md has the figures.
+	// takes on one connection.
 	defaultConcurrency = 100
 	// maxConcurrency is below the 300 requests that flow control queues for one user.
 	maxConcurrency = 256
