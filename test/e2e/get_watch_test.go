@@ -48,6 +48,8 @@ func TestGetWatch(t *testing.T) {
 	step("MODIFIED:a1", func() { e.kubectl("label tako a n=1") })
 	ika.Categories = tako.Categories
 	step("ADDED:c", func() { e.install(ika) })
+	// Each watch polls discovery at its own moment.
+	e.waitForOutput(table, "ADDED ika.example.com/c")
 	step("MODIFIED:c1", func() { e.kubectl("label ika c n=1") })
 	e.waitForOutput(table, "MODIFIED ika.example.com/c")
 
@@ -60,6 +62,7 @@ func TestGetWatch(t *testing.T) {
 		e.eventually(func() error { return differ(e.try("label --overwrite tako a n=2").code, 0) })
 		e.kubectl("delete tako b")
 	})
+	e.waitForOutput(table, "DELETED tako.example.com/b")
 	step("ADDED:d", func() { e.create(tako, "d", "", "") })
 	step("DELETED:c1", func() { e.ok(corpus.Delete(t.Context(), e.Admin, ika)) })
 	e.waitForOutput(table, "DELETED ika.example.com/c")
