@@ -9,13 +9,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/listing"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
-	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/internal/status"
 	"github.com/kube-categories/kube-categories/internal/text"
 )
@@ -37,7 +35,7 @@ func (o *getOptions) run(ctx context.Context, p *output.Printer, args []string) 
 	}
 	o.learn(r)
 	report := o.newReport(p.Console)
-	o.listing.Prefix = report.Prefix(sync.OnceValue(func() *spelling.Speller { return spelling.New(r.Document) }))
+	o.listing.Prefix = report.Prefix(&r)
 	o.listing.WithKind = o.listing.WithKind || len(types) > 1
 	counts := &counter{printer: p, reading: r}
 	var w listing.Writer = counts

@@ -7,14 +7,12 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/listing"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/poll"
-	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/internal/unseen"
 )
 
@@ -41,10 +39,7 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 	}
 	o.learn(r)
 	tracker := &unseen.Tracker{Report: o.newReport(p.Console)}
-	// A speller is too costly to make for each of thousands of types.
-	newSpeller := func() *spelling.Speller { return spelling.New(r.Document) }
-	speller := sync.OnceValue(newSpeller)
-	o.listing.Prefix = tracker.Report.Prefix(func() *spelling.Speller { return speller() })
+	o.listing.Prefix = tracker.Report.Prefix(&r)
 	// A second type may join at any time.
 	o.listing.WithKind = true
 	w, err := listing.New(p, o.listing)
@@ -81,7 +76,7 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 				if gap := o.selection.Gap(latest); gap != "" && gap != o.selection.Gap(r) {
 					p.Warnf("%s", gap)
 				}
-				r, speller = latest, sync.OnceValue(newSpeller)
+				r = latest
 				o.learn(r)
 				types, _ = o.selection.Types(r)
 				tracker.Expect(types)

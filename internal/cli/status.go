@@ -8,14 +8,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
-	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/internal/status"
 	"github.com/kube-categories/kube-categories/internal/verdict"
 )
@@ -89,7 +87,7 @@ func (o *statusOptions) run(ctx context.Context, p *output.Printer, args []strin
 
 	unread := o.newReport(p.Console)
 	report.Complete = o.selection.Complete(r) && len(failures) == 0
-	err = report.Print(p, o.allNamespaces, unread.Prefix(sync.OnceValue(func() *spelling.Speller { return spelling.New(r.Document) })))
+	err = report.Print(p, o.allNamespaces, unread.Prefix(&r))
 	unread.Print(failures)
 	findings := slices.ContainsFunc(report.Items, func(item status.Item) bool { return !o.verdicts.allow.Passes(item.State) })
 	return codeFor(findings, o.selection.Complete(r) && unread.Excuses(failures)), err

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,6 @@ import (
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/poll"
-	"github.com/kube-categories/kube-categories/internal/spelling"
 	"github.com/kube-categories/kube-categories/internal/status"
 	"github.com/kube-categories/kube-categories/internal/unseen"
 )
@@ -105,7 +103,7 @@ func (o *waitOptions) run(ctx context.Context, p *output.Printer, args []string)
 		return exitError, err
 	}
 	r, _ := poller.Latest()
-	err = result.Report.Print(p, o.allNamespaces, tracker.Report.Prefix(sync.OnceValue(func() *spelling.Speller { return spelling.New(r.Document) })))
+	err = result.Report.Print(p, o.allNamespaces, tracker.Report.Prefix(&r))
 	if result.Met {
 		return exitOK, err
 	}

@@ -34,12 +34,19 @@ type Report struct {
 }
 
 // Prefix returns the spelling of each type for -o name, and reports one that has none.
-func (r *Report) Prefix(speller func() *spelling.Speller) func(objects.Type) string {
+// It spells by the document that the reading has at that moment, since a watch replaces its reading.
+func (r *Report) Prefix(reading *cluster.Reading) func(objects.Type) string {
 	prefixes := map[string]string{}
+	// A speller is too costly to make for each of thousands of types, or for output that needs none.
+	var speller *spelling.Speller
+	var spelled cluster.Reading
 	return func(t objects.Type) string {
 		prefix, known := prefixes[t.Name]
 		if !known {
-			if prefix = speller().Prefix(t); prefix == "" {
+			if spelled != *reading {
+				speller, spelled = spelling.New(reading.Document), *reading
+			}
+			if prefix = speller.Prefix(t); prefix == "" {
 				r.unnamed = true
 				cluster.WarnUnnameable(r.Console, t)
 			}
