@@ -36,13 +36,8 @@ func (b *bench) definitions(ctx context.Context) error {
 	work := fmt.Sprintf("with %d definitions of %d members in all: ", definitionCount, memberships)
 
 	all := get(ctx, b.user, "all")
-	trivial := timed(func() error {
-		_, err := b.user.Get(ctx, harness.APIPath)
-		return err
-	})
-	api, apiErr := b.notModified(ctx, "/api")
-	apis, apisErr := b.notModified(ctx, "/apis")
-	if err := errors.Join(apiErr, apisErr); err != nil {
+	trivial, api, apis, err := b.floor(ctx)
+	if err != nil {
 		return err
 	}
 	for range 2000 {

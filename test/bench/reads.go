@@ -69,16 +69,22 @@ func (b *bench) table(ctx context.Context) *timer {
 	})
 }
 
-func (b *bench) reads(ctx context.Context) error {
-	expander := b.expander()
-	all, table, managed := get(ctx, b.user, "all"), b.table(ctx), get(ctx, b.user, "managed")
-	trivial := timed(func() error {
+// floor returns the three requests that a server which does nothing would have to make.
+func (b *bench) floor(ctx context.Context) (trivial, api, apis *timer, err error) {
+	trivial = timed(func() error {
 		_, err := b.user.Get(ctx, harness.APIPath)
 		return err
 	})
 	api, apiErr := b.notModified(ctx, "/api")
 	apis, apisErr := b.notModified(ctx, "/apis")
-	if err := errors.Join(apiErr, apisErr); err != nil {
+	return trivial, api, apis, errors.Join(apiErr, apisErr)
+}
+
+func (b *bench) reads(ctx context.Context) error {
+	expander := b.expander()
+	all, table, managed := get(ctx, b.user, "all"), b.table(ctx), get(ctx, b.user, "managed")
+	trivial, api, apis, err := b.floor(ctx)
+	if err != nil {
 		return err
 	}
 
