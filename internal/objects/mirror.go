@@ -67,7 +67,9 @@ func (m *mirror) run(ctx context.Context) {
 		if pause = min(pause, maxRefusedPause); !m.fault.refused {
 			pause = min(pause, maxPause)
 		}
-		sleep(ctx, requestedDelay(err))
+		if delay := requestedDelay(err); delay > 0 {
+			sleep(ctx, delay)
+		}
 		m.pacer.wait(ctx, *m.fault, pause)
 	}
 }

@@ -67,9 +67,11 @@ func (c slowClient) SetWriteDeadline(deadline time.Time) error {
 }
 
 func (c slowClient) Write(p []byte) (int, error) {
-	select {
-	case <-time.After(c.reading):
-	case <-c.cut.Done():
+	if c.reading > 0 {
+		select {
+		case <-time.After(c.reading):
+		case <-c.cut.Done():
+		}
 	}
 	return len(p), c.cut.Err()
 }

@@ -28,10 +28,12 @@ var errDown = errors.New("down")
 func (s *fakeSource) Read(ctx context.Context) (*discovery.Document, error) {
 	s.readings.Add(1)
 	doc := s.doc.Load()
-	select {
-	case <-time.After(time.Duration(s.latency.Load())):
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if latency := time.Duration(s.latency.Load()); latency > 0 {
+		select {
+		case <-time.After(latency):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 	if doc == nil {
 		return nil, errDown
