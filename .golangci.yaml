@@ -128,7 +128,7 @@ linters:
         await:
           <<: *direction
           files: ["**/internal/await/**", "!$test"]
-          allow: [*catalog, *cluster, &selection github.com/kube-categories/kube-categories/internal/selection, *objects, &unseen github.com/kube-categories/kube-categories/internal/unseen, *verdict, &status github.com/kube-categories/kube-categories/internal/status, *output, *text]
+          allow: [*cluster, github.com/kube-categories/kube-categories/internal/poll, &selection github.com/kube-categories/kube-categories/internal/selection, *objects, &unseen github.com/kube-categories/kube-categories/internal/unseen, *verdict, &status github.com/kube-categories/kube-categories/internal/status, *output, *text]
         access:
           <<: *direction
           files: ["**/internal/access/**", "!$test"]

@@ -16,13 +16,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/poll"
 	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/internal/status"
 	"github.com/kube-categories/kube-categories/internal/unseen"
-	"github.com/kube-categories/kube-categories/pkg/catalog"
 )
 
 const (
@@ -45,17 +44,10 @@ type Options struct {
 	FailFast, IgnoreNotFound bool
 }
 
-// Discovery is what a wait needs of a poll.Poller.
-type Discovery interface {
-	Refresh(context.Context) error
-	Latest() (cluster.Reading, catalog.State)
-	Trouble() error
-}
-
 // Waiter is one wait.
 type Waiter struct {
 	Options
-	Discovery Discovery
+	Discovery *poll.Poller
 	Selection *selection.Selection
 	Client    *objects.Client
 	Query     objects.Query
