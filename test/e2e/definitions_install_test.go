@@ -13,18 +13,19 @@ import (
 func TestDefinitionsOutliveTheInstallation(t *testing.T) {
 	t.Parallel()
 	type installer struct{ install, uninstall func(e *env, checkout string) }
-	byHelm := func(helm string) installer {
+	byHelm := func(helm, flags string) installer {
 		return installer{
 			func(e *env, checkout string) {
-				succeed(e.t, e.helmCommandOf(helm, "upgrade --install kube-categories --create-namespace --reuse-values --wait",
+				succeed(e.t, e.helmCommandOf(helm, "upgrade --install kube-categories --create-namespace --wait "+flags,
 					filepath.Join(checkout, "artifacts/chart"), "--set=replicas=1,shutdownDelaySeconds=0,image.repository="+testImage))
 			},
 			func(e *env, _ string) { succeed(e.t, e.helmCommandOf(helm, "uninstall kube-categories --wait")) },
 		}
 	}
 	for name, by := range map[string]installer{
-		"helm":  byHelm("helm"),
-		"helm3": byHelm("helm3"),
+		"helm":                 byHelm("helm", ""),
+		"helm reusing values":  byHelm("helm", "--reuse-values"),
+		"helm3 reusing values": byHelm("helm3", "--reuse-values"),
 		"make": {
 			func(e *env, checkout string) {
 				succeed(e.t, e.makeCommand("-C", checkout, "deploy", "IMAGE="+testImage))
