@@ -12,9 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"helm.sh/helm/v4/pkg/ignore"
 )
@@ -50,8 +52,9 @@ func (w *walker) addIfArchive(f file, in within) bool {
 		err = errTooManyLayers
 	}
 	var dir string
+	targets := links{}
 	if err == nil {
-		dir, err = w.temp.fill(func(root *os.Root) error { return in.budget.unpack(root, packed) })
+		dir, err = w.temp.fill(func(root *os.Root) error { return in.budget.unpack(root, packed, targets) })
 	}
 	if w.found = true; err != nil {
 		w.fail(broken, f, err)
@@ -65,12 +68,29 @@ func (w *walker) addIfArchive(f file, in within) bool {
 	default:
 		f.path = dir
 		w.addFolder(f, in)
+		w.reportLinks(f, targets)
 	}
 	return true
 }
 
+// links holds the target of each link in an archive, as a path from its top. They
+// are not unpacked, since they could lead out, or multiply the archive's size.
+type links map[string]string
+
+// reportLinks names those that may lead to a manifest which has not been read under its own name.
+func (w *walker) reportLinks(archive file, targets links) {
+	for _, name := range slices.Sorted(maps.Keys(targets)) {
+		info, err := os.Stat(filepath.Join(archive.path, targets[name]))
+		held := err == nil && filepath.IsLocal(targets[name])
+		read := held && (info.IsDir() || filepath.Ext(name) == "" || hasExtension(info.Name(), manifestExtensions, archiveExtensions))
+		if link := archive.child(name); !read && mayLeadToManifests(name) && !w.exclude.cover(link) {
+			w.fail(Class{Missing: !held}, link, errors.New("it is a link, and the archive has no such manifest or folder"))
+		}
+	}
+}
+
 // unpack takes a tar archive, with or without gzip, or one gzipped file.
-func (b *budget) unpack(root *os.Root, in *bufio.Reader) (err error) {
+func (b *budget) unpack(root *os.Root, in *bufio.Reader, targets links) (err error) {
 	if isGzip(in) {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
@@ -82,7 +102,7 @@ func (b *budget) unpack(root *os.Root, in *bufio.Reader) (err error) {
 	}
 	stream := &io.LimitedReader{R: in, N: b.bytes + 1}
 	if isTar(in) {
-		err = b.untar(root, tar.NewReader(stream))
+		err = b.untar(root, tar.NewReader(stream), targets)
 	} else {
 		err = create(root, loneFile, stream)
 	}
@@ -92,8 +112,7 @@ func (b *budget) unpack(root *os.Root, in *bufio.Reader) (err error) {
 	return err
 }
 
-// untar leaves out links. What one leads to is either in the archive too, or none of its business.
-func (b *budget) untar(root *os.Root, archive *tar.Reader) (skipped error) {
+func (b *budget) untar(root *os.Root, archive *tar.Reader, targets links) (skipped error) {
 	for {
 		header, err := archive.Next()
 		switch b.entries--; {
@@ -105,6 +124,10 @@ func (b *budget) untar(root *os.Root, archive *tar.Reader) (skipped error) {
 			return errTooManyEntries
 		case header.Size > b.bytes:
 			return errTooLarge
+		case header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname):
+			targets[header.Name] = path.Join(path.Dir(header.Name), header.Linkname)
+		case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
+			targets[header.Name] = header.Linkname
 		// Helm applies .helmignore when it packs, and installs all that an archive has.
 		case (header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse) && path.Base(header.Name) != ignore.HelmIgnore:
 			b.bytes -= header.Size // A sparse file is larger than what is read for it.

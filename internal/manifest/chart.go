@@ -62,6 +62,16 @@ func (c *chart) subchart(sub *helmchart.Chart) *chart {
 			return &chart{c.child(path.Dir(f.Name)), sub}
 		}
 	}
+	// An archive of another name has to be opened.
+	defer silence()()
+	for _, f := range c.loaded.Raw {
+		if path.Dir(f.Name) != "charts" {
+			continue
+		}
+		if packed, err := loader.LoadArchive(bytes.NewReader(f.Data)); err == nil && packed.Name() == sub.Name() {
+			return &chart{c.child(f.Name).child(sub.Name()), sub}
+		}
+	}
 	return &chart{c.child("charts").child(sub.Name()), sub}
 }
 
@@ -121,10 +131,11 @@ func (r *reading) sortChart(c *chart, title string, templates map[string]templat
 		}
 	}
 	for _, sub := range slices.SortedFunc(slices.Values(c.loaded.Dependencies()), func(a, b *helmchart.Chart) int { return cmp.Compare(a.Name(), b.Name()) }) {
-		plain = append(plain, r.sortChart(c.subchart(sub), title+"/charts/"+sub.Name(), templates)...)
+		placed := c.subchart(sub)
+		plain = append(plain, r.sortChart(placed, title+"/charts/"+sub.Name(), templates)...)
 		for _, d := range c.loaded.Metadata.Dependencies {
 			if d.Name == sub.Name() && d.Alias != "" {
-				r.sortChart(c.subchart(sub), title+"/charts/"+d.Alias, templates)
+				r.sortChart(placed, title+"/charts/"+d.Alias, templates)
 			}
 		}
 	}
@@ -185,6 +196,8 @@ func (r *reading) reportUnrendered(c *chart, templates map[string]template, err 
 	}
 	advice := "where helm can, run: helm template " + c.name + " --include-crds | kubectl category lint -f -"
 	switch {
+	case errors.Is(err, errTooLarge):
+		r.report(broken, c.name, fmt.Errorf("as rendered: %w", err))
 	case len(names) > 0:
 		r.report(unresolved, c.name, fmt.Errorf("cannot render templates that mention a definition (%s): %w; %s", text.List(sets.List(names), 3), err, advice))
 	case r.Helm.hasValues():

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,12 +69,12 @@ func TestCharts(t *testing.T) {
 			},
 		},
 		"excluded dependencies": {
-			files{"c/Chart.yaml": chartYAML("c"), "c/requirements.yaml": "dependencies: [{name: sub}, {name: absent}]", "c/charts/sub-1.0.0.tgz": packed},
+			files{"c/Chart.yaml": chartYAML("c"), "c/requirements.yaml": "dependencies: [{name: sub}, {name: absent}]", "c/charts/sub-1.0.tgz": packed},
 			Options{Filenames: []string{"c"}, Exclude: []string{"charts/absent", "*.tgz"}}, nil,
 		},
 		"packed in packed": {
-			files{"r/c.tgz": files{"c/Chart.yaml": chartYAML("c") + "dependencies: [{name: sub}]", "c/charts/sub-1.0.0.tgz": packed, "c/templates/a.yaml": templated}.pack(t)},
-			from("r"), []string{"r/c.tgz/c/charts/sub-1.0.0.tgz/sub/crds/a.yaml:1 ikas [sea]", "unresolved r/c.tgz/c: cannot render …"},
+			files{"r/c.tgz": files{"c/Chart.yaml": chartYAML("c") + "dependencies: [{name: sub}]", "c/charts/s.tgz": packed, "c/templates/a.yaml": templated}.pack(t)},
+			from("r"), []string{"r/c.tgz/c/charts/s.tgz/sub/crds/a.yaml:1 ikas [sea]", "unresolved r/c.tgz/c: cannot render …"},
 		},
 		"an archive that is no subchart": {
 			files{"c/Chart.yaml": chartYAML("c"), "c/crds/a.tgz": files{"a.yaml": takos}.pack(t)}, from("c"), []string{"c/crds/a.tgz/a.yaml:1 takos [all]"},
@@ -127,6 +129,16 @@ func announced(t *testing.T) string {
 	})
 }
 
+func TestHelmsOutputIsBounded(t *testing.T) {
+	yes, err := exec.LookPath("yes")
+	must(t, err)
+	files{"c/Chart.yaml": chartYAML("c"), "c/templates/a.yaml": crd("Tako", "{{ .Values.category }}")}.create(t)
+	bin := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(bin, "helm"), []byte("#!/bin/sh\nexec "+yes), 0o700))
+	t.Setenv("PATH", bin)
+	wantRead(t, from("c"), "broken c: as rendered: larger than the limit of 256 MiB")
+}
+
 func TestArchives(t *testing.T) {
 	whole := files{"a.yaml": takos, "b.yaml": ikas + strings.Repeat("# x\n", 1e5)}.pack(t)
 	nested := whole
@@ -150,8 +162,12 @@ func TestArchives(t *testing.T) {
 			from("a.tgz"), []string{"broken a.tgz/a.yaml: …limit of 10000 levels"},
 		},
 		"links": {
-			files{"a.tgz": files{"r/a.yaml": takos, "same.yaml": "-> r/a.yaml", "folder": "-> r", "r/crds": "-> ../../crds"}.pack(t)},
-			from("a.tgz"), []string{"a.tgz/r/a.yaml:1 takos [all]"},
+			files{"a.tgz": files{
+				"r/a.yaml": takos, "r/b.crd": ikas, "same.yaml": "-> r/a.yaml", "folder": "-> r", "lib.so": "-> /gone",
+				"r/b.yaml": "-> b.crd", "r/crds": "-> ../../crds", "r/gone.json": "-> /r/a.yaml", "testdata/crds": "-> gone",
+			}.pack(t)},
+			Options{Filenames: []string{"a.tgz"}, Exclude: []string{"testdata"}},
+			[]string{"a.tgz/r/a.yaml:1 takos [all]", "unresolved a.tgz/r/b.yaml: it is a link…", "missing a.tgz/r/crds: it is a link…", "missing a.tgz/r/gone.json: it is a link…"},
 		},
 		"a name that leads out": {
 			files{"a.tgz": files{"../out.yaml": ikas, "in.yaml": takos}.pack(t)},

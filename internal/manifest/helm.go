@@ -100,14 +100,24 @@ func (o HelmOptions) run(ctx context.Context, dir string) ([]byte, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "helm", args...)
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
-	output, err := cmd.Output()
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("helm is not on the path")
 	} else if err != nil {
+		return nil, err
+	}
+	output, readErr := readBytes(stdout)
+	if readErr != nil {
+		cancel()
+	}
+	if err := cmp.Or(readErr, cmd.Wait()); err != nil {
 		// Warnings come before the error, and advice after it.
 		_, message, _ := strings.Cut(stderr.String(), "Error: ")
 		message, _, _ = strings.Cut(cmp.Or(message, stderr.String(), err.Error()), "\n\nUse --debug")
-		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("helm: %.500s", oneLine(message)))
+		return nil, cmp.Or(readErr, context.Cause(ctx), fmt.Errorf("helm: %.500s", oneLine(message)))
 	}
 	return output, nil
 }

@@ -98,6 +98,9 @@ func (in *Input) reportFlaws(f file, c *content, class Class) {
 	default:
 		in.report(class, f.name, c.invalid...)
 	}
+	if f.named && !belowKustomization(f.real) {
+		in.report(class, f.name, c.fragments...)
+	}
 	in.report(unresolved, f.name, c.partial...)
 }
 

@@ -145,6 +145,16 @@ func (r *reading) addResults(b *build) {
 	r.reportFlaws(file{name: b.name + " as built"}, b.result, broken)
 }
 
+// belowKustomization reports whether a folder above the file has a kustomization.
+func belowKustomization(path string) bool {
+	for dir := filepath.Dir(path); filepath.IsAbs(dir) && dir != path; path, dir = dir, filepath.Dir(dir) {
+		if kustomizationIn(dir) != "" {
+			return true
+		}
+	}
+	return false
+}
+
 func kustomizationIn(dir string) string {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {

@@ -70,10 +70,10 @@ func TestFolders(t *testing.T) {
 			[]string{"r/a.yaml:1 takos [all]", "[a].yaml:1 ikas [sea]", "broken r/*.json: no file matches this pattern", "broken r/[: no such file or directory"},
 		},
 		"a glob that matches only through a link": {
-			files{"r/a/x.yaml": takos, "r/a/gone": "-> nothing", "r/crds": "-> a"}, from("r/**/crds/*.yaml"), []string{"r/crds/x.yaml:1 takos [all]"},
+			files{"r/a/x.yaml": takos, "r/a/gone": "-> nothing", "r/a/up": "-> ..", "r/crds": "-> a"}, from("r/**/crds/*.yaml"), []string{"r/…crds/x.yaml:1 takos [all]"},
 		},
 		"a glob in a loop of links": {
-			files{"r/a/up": "-> ..", "r/b/up": "-> .."}, from("r/**/*.yaml"), []string{"broken r/**/*.yaml: too many levels of symbolic links"},
+			files{"r/a/up": "-> ..", "r/b/up": "-> .."}, from("r/**/*.yaml"), []string{"broken r/**/*.yaml: no file matches this pattern"},
 		},
 		"UTF-16 without a mark": {files{"a.yaml": utf16(unicode.LittleEndian, takos)[2:]}, from("."), []string{"broken a.yaml: line 1: control…"}},
 		"one file by two names": {files{"r/a.yaml": takos}, from("r", "./r/a.yaml"), []string{"r/a.yaml:1 takos [all]"}},

@@ -24,8 +24,8 @@ const (
 )
 
 var (
-	// namesPath matches what a JSON patch that sets categories points to.
-	namesPath = regexp.MustCompile(`^/spec/((names|claimNames)(/categories|$)|schema/categories)`)
+	// namesPath matches what a JSON patch or a replacement that sets categories points to.
+	namesPath = regexp.MustCompile(`^/?spec[/.]((names|claimNames)([/.]categories|$)|schema[/.]categories)`)
 	// manifestText tells a manifest or a patch in a string from prose.
 	manifestText = regexp.MustCompile(`kind["']?\s*[:=]\s*["']?\w+(Definition|Schema)\b|path["']?\s*:\s*["']?/spec`)
 
@@ -49,6 +49,8 @@ type content struct {
 	// syntax holds the errors of documents that could not be parsed, and
 	// invalid those of definitions that a cluster would refuse.
 	syntax, invalid []error
+	// fragments holds those of objects that name a definition and define nothing, as most patches do.
+	fragments []error
 	// partial holds the places that set names or categories outside a whole definition.
 	partial []error
 }
@@ -57,7 +59,7 @@ func (c *content) flawed() bool { return len(c.syntax)+len(c.invalid) > 0 }
 
 // relevant reports whether the file has to do with any definition.
 func (c *content) relevant() bool {
-	return c.suspect && c.flawed() || len(c.definitions)+len(c.invalid)+len(c.partial) > 0
+	return c.suspect && c.flawed() || len(c.definitions)+len(c.invalid)+len(c.fragments)+len(c.partial) > 0
 }
 
 func scan(data []byte) *content { return scanText(toText(data), 0) }
@@ -107,7 +109,7 @@ func (s search) note(list *[]error, path []string, err error) {
 // carries for a job or a controller to install.
 func (s search) value(raw json.RawMessage, path []string, applied bool) {
 	switch {
-	case !applied && !mentionsKind(raw) && !has(raw, "/spec"):
+	case !applied && !mentionsKind(raw) && !has(raw, "/spec", "spec.names", "spec.claimNames", "spec.schema"):
 	case s.depth+len(path) > maxSearchDepth:
 		if suspect(raw) {
 			s.note(&s.invalid, path, fmt.Errorf("a definition may be nested deeper than the limit of %d levels", maxSearchDepth))
@@ -148,6 +150,9 @@ func (s search) object(raw json.RawMessage, path []string, applied bool) {
 			s.note(&s.invalid, path, invalidError(kind, err))
 		case spec.setsNames() || has(raw, "categories"):
 			s.note(&s.partial, path, errUnapplied)
+			fallthrough
+		default:
+			s.note(&s.fragments, path, invalidError(kind, err))
 		}
 		if kind != kroKind { // A graph may install other definitions.
 			return
@@ -169,10 +174,13 @@ func invalidError(kind string, err error) error {
 	return fmt.Errorf("invalid %s: %w", kind, err)
 }
 
-// patchesNames reports whether o is a JSON patch's operation that can add a category.
+// patchesNames reports whether o is a JSON patch's operation, or the target of a
+// replacement, that can add a category.
 func patchesNames(o object) bool {
-	op, path := as[string](o["op"]), as[string](o["path"])
-	return op != "" && op != "remove" && op != "test" && (namesPath.MatchString(path) || path == "/spec" && has(o["value"], "categories"))
+	if op, path := as[string](o["op"]), as[string](o["path"]); op != "" && op != "remove" && op != "test" {
+		return namesPath.MatchString(path) || path == "/spec" && has(o["value"], "categories")
+	}
+	return slices.ContainsFunc(as[[]string](o["fieldPaths"]), namesPath.MatchString)
 }
 
 // embedded looks at a string, such as a ConfigMap's.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,8 +92,7 @@ func (w *walker) addArgument(ctx context.Context, f file) error {
 
 func (w *walker) addGlob(pattern file) error {
 	root, rest := doublestar.SplitPattern(slashed(pattern.path))
-	// Failing on errors is also what ends a loop of links.
-	matches, err := doublestar.Glob(os.DirFS(root), rest, doublestar.WithFailOnIOErrors())
+	matches, err := doublestar.Glob(acyclic{os.DirFS(root)}, rest, doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return err
 	}
@@ -107,6 +107,22 @@ func (w *walker) addGlob(pattern file) error {
 		return errors.New("no file matches this pattern")
 	}
 	return nil
+}
+
+// acyclic shows a folder as empty if it lies in itself, since the library would follow such links without end.
+type acyclic struct{ fs.FS }
+
+func (a acyclic) Stat(name string) (fs.FileInfo, error) { return fs.Stat(a.FS, name) }
+
+func (a acyclic) ReadDir(name string) ([]fs.DirEntry, error) {
+	folder, _ := a.Stat(name) // ReadDir reports a failure.
+	for above := name; above != "."; {
+		above = path.Dir(above)
+		if info, _ := a.Stat(above); os.SameFile(folder, info) {
+			return nil, nil
+		}
+	}
+	return fs.ReadDir(a.FS, name)
 }
 
 func (w *walker) add(f file, in within) {
