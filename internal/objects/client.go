@@ -195,6 +195,10 @@ func requestedDelay(err error) time.Duration {
 
 // sleep returns false if ctx ends first.
 func sleep(ctx context.Context, d time.Duration) bool {
+	// In virtual time, a timer that is already due can crash the race detector.
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
 	select {
 	case <-time.After(d):
 		return true

@@ -67,9 +67,7 @@ func (m *mirror) run(ctx context.Context) {
 		if pause = min(pause, maxRefusedPause); !m.fault.refused {
 			pause = min(pause, maxPause)
 		}
-		if delay := requestedDelay(err); delay > 0 {
-			sleep(ctx, delay)
-		}
+		sleep(ctx, requestedDelay(err))
 		m.pacer.wait(ctx, *m.fault, pause)
 	}
 }
