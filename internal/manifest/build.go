@@ -194,7 +194,10 @@ func (b *build) leaveOutGaps(path string, data []byte) []byte {
 		b.gaps = append(b.gaps, gap{path: path, err: fmt.Errorf("the chart %q is left out, since no plugin is run", chart.Name)})
 	}
 	if b.lenient {
-		isForOthers := func(entry string) bool { return has(textOf(entry), "kind") && !mentionsKind(textOf(entry)) }
+		isForOthers := func(entry string) bool {
+			text := textOf(entry)
+			return has(text, "kind") && !mentionsKind(text)
+		}
 		k.Patches = slices.DeleteFunc(k.Patches, func(p types.Patch) bool { return p.Target == nil && isForOthers(p.Path+p.Patch) })
 		//nolint:staticcheck // Repositories still have these too.
 		k.PatchesStrategicMerge = slices.DeleteFunc(k.PatchesStrategicMerge, func(p types.PatchStrategicMerge) bool { return isForOthers(string(p)) })

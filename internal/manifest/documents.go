@@ -37,8 +37,11 @@ type document struct {
 
 // kinds counts the lines that begin with that key.
 func (d *document) kinds() int {
-	text := slices.Concat([]byte("\n"), d.text)
-	return bytes.Count(text, []byte("\nkind:")) + bytes.Count(text, []byte("\rkind:"))
+	n := bytes.Count(d.text, []byte("\nkind:")) + bytes.Count(d.text, []byte("\rkind:"))
+	if bytes.HasPrefix(d.text, []byte("kind:")) {
+		n++
+	}
+	return n
 }
 
 func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
