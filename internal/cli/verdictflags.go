@@ -30,7 +30,7 @@ func (o *verdictOptions) addFlags(cmd *cobra.Command) {
 
 // newJudge returns a Judge with the rules that we ship, and those in the files.
 func (o *verdictOptions) newJudge() (*health.Judge, error) {
-	rules := verdict.NewJudge()
+	rules := verdict.NewRulebook()
 	for _, file := range o.ruleFiles {
 		if err := rules.AddFile(file); err != nil {
 			return nil, fmt.Errorf("--rules %w", err)

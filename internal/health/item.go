@@ -29,6 +29,11 @@ type Item struct {
 	Owner *Owner `json:"owner"`
 	// Evidence is what other objects, Events and logs add to the verdict.
 	Evidence []Evidence `json:"evidence,omitempty"`
+	// Warnings are what looks broken, but could be meant. They leave the state as it is.
+	Warnings []Warning `json:"warnings,omitempty"`
+
+	// Repairable is set on a failure that the release under way may yet repair, so that --fail-fast passes over it.
+	Repairable bool `json:"-"`
 
 	Type   *objects.Type `json:"-"`
 	Owners []Owner       `json:"-"`
@@ -36,6 +41,12 @@ type Item struct {
 	Own verdict.Verdict `json:"-"`
 	// Object is kept only if something is going to read it.
 	Object *objects.Item `json:"-"`
+}
+
+// Warning is something about an object that looks broken.
+type Warning struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
 }
 
 // Owner is an owner reference.

@@ -5,6 +5,7 @@ package health
 
 import (
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,13 +17,20 @@ import (
 
 // Judge gives verdicts on the objects of a cluster, each by itself. It is safe for concurrent use.
 type Judge struct {
-	rules *verdict.Judge
+	rules *verdict.Rulebook
+	now   func() time.Time
 	// bare holds the types that are known to have no /status. Any other is taken to have it, which never makes for Ready.
 	bare atomic.Pointer[sets.Set[schema.GroupVersionResource]]
 }
 
-// NewJudge returns a Judge that applies these rules.
-func NewJudge(rules *verdict.Judge) *Judge { return &Judge{rules: rules} }
+// NewJudge returns a Judge that applies these rules, by this machine's clock.
+func NewJudge(rules *verdict.Rulebook) *Judge { return &Judge{rules: rules, now: time.Now} }
+
+// SetClock makes the Judge go by the cluster's time. It must be called before any object is judged.
+func (j *Judge) SetClock(now func() time.Time) { j.now = now }
+
+// Now returns the time that verdicts go by.
+func (j *Judge) Now() time.Time { return j.now() }
 
 // Learn takes the cluster's discovery. It must be called before any object is judged.
 func (j *Judge) Learn(doc *discovery.Document) {
@@ -57,5 +65,5 @@ func (j *Judge) NeedsWhole(t objects.Type) bool { return j.rules.NeedsWhole(j.Ty
 
 // Of returns the verdict on an object.
 func (j *Judge) Of(object objects.Item) verdict.Verdict {
-	return j.rules.Of(j.TypeOf(*object.Type), object.JSON())
+	return j.rules.Of(j.TypeOf(*object.Type), object.JSON(), j.now())
 }

@@ -33,5 +33,5 @@ func Namespace(ctx context.Context, client *objects.Client, name string, types [
 	case err != nil:
 		return nil, err
 	}
-	return NewItem(object, new(verdict.Judge).Of(verdict.Type{GroupVersionKind: objects.KindOf(objects.Namespaces)}, object.JSON())), nil
+	return NewItem(object, new(verdict.Rulebook).Of(verdict.Type{GroupVersionKind: objects.KindOf(objects.Namespaces)}, object.JSON(), client.Now())), nil
 }

@@ -44,6 +44,7 @@ type Client struct {
 	plain sync.Map
 	// pings is set while the server speaks HTTP/2, whose pings find a dead connection.
 	pings atomic.Bool
+	clock clock
 }
 
 // NewClient returns a Client with at most concurrency requests in flight, open
@@ -58,6 +59,7 @@ func NewClient(config *rest.Config, concurrency int, warn func(message string)) 
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 	config.WarningHandler = &warnings{warn: warn}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return protocolSpy{next, &c.pings} })
+	config.Wrap(c.clock.observe)
 	var err error
 	c.rest, err = rest.UnversionedRESTClientFor(config)
 	return c, err

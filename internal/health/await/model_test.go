@@ -107,7 +107,7 @@ func (m *model) start(t *testing.T, o Options, changes ...func(*Waiter)) (done <
 	}
 	console := output.NewConsole(io.Discard, io.Discard)
 	w := &Waiter{
-		Options: o, Discovery: poller, Selection: sea(t), Client: m.client(t), Judge: health.NewJudge(verdict.NewJudge()),
+		Options: o, Discovery: poller, Selection: sea(t), Client: m.client(t), Judge: health.NewJudge(verdict.NewRulebook()),
 		OnListing: func(int) (step, stop func()) { return func() {}, func() {} },
 		Query:     objects.Query{ChunkSize: 2}, Unreadable: &unreadable.Tracker{Report: &unreadable.Report{Warn: console.Warn, Note: console.Note}},
 	}

@@ -116,7 +116,7 @@ func (o objectFields) Get(field string) string {
 // collect judges each object of the named types alone, or of all types.
 func (f *fixture) collect(t *testing.T, names ...string) *health.Report {
 	t.Helper()
-	judge, report := health.NewJudge(verdict.NewJudge()), &health.Report{Complete: true}
+	judge, report := health.NewJudge(verdict.NewRulebook()), &health.Report{Complete: true}
 	judge.Learn(f.doc)
 	var types []objects.Type
 	for _, m := range f.members {

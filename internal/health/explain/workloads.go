@@ -94,7 +94,7 @@ type unreadyPod struct {
 
 // unreadyPods are found by the UID of their controller.
 var unreadyPods = &source[*unreadyPod]{namespaced("pods", "Pod").where("status.phase!=Succeeded"), func(encoded []byte) (*unreadyPod, []string) {
-	v := new(verdict.Judge).Of(verdict.Type{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), HasStatus: true}, encoded)
+	v := new(verdict.Rulebook).Of(verdict.Type{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), HasStatus: true}, encoded, time.Now())
 	if v.State == verdict.Ready {
 		return nil, nil
 	}

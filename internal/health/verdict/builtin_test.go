@@ -19,7 +19,7 @@ func TestBuiltInTypes(t *testing.T) {
 	const killed = "{name: proxy, state: {terminated: {exitCode: 137, reason: Error}}}"
 	const exited = "{name: app, state: {terminated: {exitCode: 2, reason: Error}}}"
 	const rolledOut = "spec: {replicas: 1}, status: {observedGeneration: 3, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, "
-	check(t, &Judge{}, []example{
+	check(t, &Rulebook{}, []example{
 		{"Pod", "status: {phase: Running, " + conditions("Ready=True") + "}", "Ready"},
 		{"Pod", "status: {phase: Succeeded, " + conditions("Ready=False/PodCompleted") + "}", "Ready"},
 		{"Pod", "status: {phase: Pending}", "Progressing Pending"},
@@ -97,7 +97,7 @@ func TestControllers(t *testing.T) {
 	running := func(spec, status string) string {
 		return "spec: {containers: [{name: app, " + spec + "}]}, status: {phase: Running, containerStatuses: [{name: app, " + status + "}]}"
 	}
-	check(t, &Judge{}, []example{
+	check(t, &Rulebook{}, []example{
 		{"Pod", running("readinessProbe: {httpGet: {path: '/ok?key=a', port: http}}", "state: {running: {}}"), "Progressing ContainersNotReady: container app: its readiness probe has not passed (GET /ok on port http)"},
 		{"Pod", running("startupProbe: {tcpSocket: {port: 80}}, readinessProbe: {}", "started: false, state: {running: {}}"), "Progressing ContainersNotReady: container app: its startup probe has not passed (TCP port 80)"},
 		{"Pod", running("resources: {limits: {memory: 1Gi}}", "state: {terminated: {exitCode: 137, reason: OOMKilled}}"), "Failed OOMKilled: container app: exit code 137, with a memory limit of 1Gi"},
@@ -182,7 +182,7 @@ func TestEveryBuiltInType(t *testing.T) {
 		"VolumeAttachment.storage.k8s.io":                         "status: {attached: true}",
 	}
 	for kind, object := range healthy {
-		check(t, &Judge{}, []example{{kind, object, "Ready"}})
+		check(t, &Rulebook{}, []example{{kind, object, "Ready"}})
 	}
 	// The objects of these groups are never stored, or no longer served.
 	unlisted := sets.New("authentication.k8s.io", "authorization.k8s.io", "extensions")

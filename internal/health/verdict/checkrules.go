@@ -18,11 +18,11 @@ import (
 
 // CheckRules compares the added rules with a cluster's types. A rule for a type that is not there gets
 // a warning, since its CRD may be yet to come. One that only misspells a type that is there is an error.
-func (j *Judge) CheckRules(doc *discovery.Document) (warnings []string, err error) {
-	for _, path := range j.emptyFiles {
+func (b *Rulebook) CheckRules(doc *discovery.Document) (warnings []string, err error) {
+	for _, path := range b.emptyFiles {
 		warnings = append(warnings, path+": it has no "+rulesKey)
 	}
-	for _, r := range slices.SortedFunc(maps.Values(j.added), func(a, b *rule) int { return cmp.Compare(a.origin, b.origin) }) {
+	for _, r := range slices.SortedFunc(maps.Values(b.added), func(a, b *rule) int { return cmp.Compare(a.origin, b.origin) }) {
 		wanted := r.groupKind()
 		switch closest, found := closestType(doc, wanted); {
 		case !found:

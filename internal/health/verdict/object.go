@@ -19,6 +19,7 @@ import (
 type object struct {
 	Type    `json:"-"`
 	encoded []byte
+	now     time.Time
 	// conditions are those of the status itself.
 	conditions []condition
 

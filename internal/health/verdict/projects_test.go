@@ -19,7 +19,7 @@ func TestProjects(t *testing.T) {
 	garden := func(state string) string {
 		return "status: {lastOperation: {type: Reconcile, state: " + state + ", description: quota}, " + conditions("APIServerAvailable=True", "EveryNodeReady=True") + "}"
 	}
-	check(t, NewJudge(), []example{
+	check(t, NewRulebook(), []example{
 		// Strimzi.
 		{"", says("Warning=True/KafkaStorage", "Ready=True"), "Ready"},
 		{"", says("NotReady=True/TimeoutException/Exceeded timeout of 300000ms"), "Failed TimeoutException"},

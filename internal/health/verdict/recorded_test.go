@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -16,13 +17,13 @@ import (
 // notReady returns "KIND STATE WHY" for each object that is not Ready.
 func notReady(t *testing.T, r *recorded.Recording) (lines []string) {
 	t.Helper()
-	j := NewJudge()
+	j := NewRulebook()
 	for _, object := range r.Objects {
 		encoded, err := object.MarshalJSON()
 		if err != nil {
 			t.Fatal(err)
 		}
-		if v := j.Of(Type{GroupVersionKind: object.GroupVersionKind(), HasStatus: hasStatus(r, object)}, encoded); v.State != Ready {
+		if v := j.Of(Type{GroupVersionKind: object.GroupVersionKind(), HasStatus: hasStatus(r, object)}, encoded, time.Now()); v.State != Ready {
 			lines = append(lines, join(" ", object.GetKind(), string(v.State), v.Why()))
 		}
 	}

@@ -27,14 +27,14 @@ const (
 
 // AddFile adds the rules in a file. It holds a list of them, or objects that have one under healthCheckExprs.
 // An error begins with the path.
-func (j *Judge) AddFile(path string) error {
-	if err := j.addFile(path); err != nil {
+func (b *Rulebook) AddFile(path string) error {
+	if err := b.addFile(path); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func (j *Judge) addFile(path string) error {
+func (b *Rulebook) addFile(path string) error {
 	content, err := readText(path)
 	if err != nil {
 		return err
@@ -47,13 +47,13 @@ func (j *Judge) addFile(path string) error {
 	case len(file.entries) == 0 && !file.fromFlux:
 		return errors.New("it has no rules; it must be " + wantedShape)
 	case len(file.entries) == 0:
-		j.emptyFiles = append(j.emptyFiles, path)
+		b.emptyFiles = append(b.emptyFiles, path)
 	}
 	for _, entry := range file.entries {
 		r, err := file.decode(entry)
 		r.origin = fmt.Sprintf("%s: line %d", path, entry.Line)
 		if err == nil {
-			err = j.add(r)
+			err = b.add(r)
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: the rule for %s: %w", entry.Line, r.subject(), err)

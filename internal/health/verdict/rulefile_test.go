@@ -25,16 +25,16 @@ const (
 	withRules     = kustomization + "  healthCheckExprs:\n  - apiVersion: example.com/v1\n    kind: Tako\n    current: true\n"
 )
 
-func load(t *testing.T, content string) (j *Judge, path string, err error) {
+func load(t *testing.T, content string) (j *Rulebook, path string, err error) {
 	t.Helper()
-	j, path = NewJudge(), filepath.Join(t.TempDir(), "rules.yaml")
+	j, path = NewRulebook(), filepath.Join(t.TempDir(), "rules.yaml")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return j, path, j.AddFile(path)
 }
 
-func mustLoad(t *testing.T, content string) *Judge {
+func mustLoad(t *testing.T, content string) *Rulebook {
 	t.Helper()
 	j, _, err := load(t, content)
 	if err != nil {
@@ -124,7 +124,7 @@ func TestRefusedFiles(t *testing.T) {
 			}
 		}
 	}
-	if err := NewJudge().AddFile("absent.yaml"); !errors.Is(err, fs.ErrNotExist) {
+	if err := NewRulebook().AddFile("absent.yaml"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 	if _, _, err := load(t, strings.Repeat("#", maxRuleFileBytes+1)); err == nil || !strings.Contains(err.Error(), "larger than") {

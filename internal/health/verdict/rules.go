@@ -88,10 +88,10 @@ func (s ruleSet) find(t Type) *rule {
 	return cmp.Or(s[t.GroupKind()], s[schema.GroupKind{Group: t.Group}])
 }
 
-func (j *Judge) ruleFor(t Type) *rule { return cmp.Or(j.added.find(t), j.shipped.find(t)) }
+func (b *Rulebook) ruleFor(t Type) *rule { return cmp.Or(b.added.find(t), b.shipped.find(t)) }
 
 // add adds a user's rule. Several Kustomizations may repeat one, but of two that differ only one could be used.
-func (j *Judge) add(r *rule) error {
+func (b *Rulebook) add(r *rule) error {
 	group, version, _ := strings.Cut(r.APIVersion, "/")
 	if r.APIVersion != "v1" && (group == "" || version == "" || strings.Contains(version, "/")) {
 		return fmt.Errorf("apiVersion must be a group and a version, as in cert-manager.io/v1, but is %q", r.APIVersion)
@@ -99,13 +99,13 @@ func (j *Judge) add(r *rule) error {
 	if strings.TrimSpace(r.Current) == "" {
 		return errors.New("current must be given")
 	}
-	if other := j.added[r.groupKind()]; other != nil && !slices.Equal(other.expressions(), r.expressions()) {
+	if other := b.added[r.groupKind()]; other != nil && !slices.Equal(other.expressions(), r.expressions()) {
 		return fmt.Errorf("it differs from the rule for the same type at %s", other.origin)
 	}
-	if j.added == nil {
-		j.added = ruleSet{}
+	if b.added == nil {
+		b.added = ruleSet{}
 	}
-	j.added.insert(r)
+	b.added.insert(r)
 	_, err := r.programs()
 	return err
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestShippedRules(t *testing.T) {
-	j := NewJudge()
+	j := NewRulebook()
 	for kind, r := range j.shipped {
 		if _, err := r.programs(); err != nil {
 			t.Errorf("%s: %v", kind, err)
@@ -45,7 +45,7 @@ func TestShippedRules(t *testing.T) {
 
 func TestPassiveKinds(t *testing.T) {
 	const service, policy = "VirtualService.networking.istio.io", "CiliumNetworkPolicy.cilium.io"
-	check(t, NewJudge(), []example{
+	check(t, NewRulebook(), []example{
 		{service, "spec: {}", "Ready"},
 		{service, "status: {validationMessages: [{level: WARNING}]}", "Ready"},
 		{service, "status: {validationMessages: [{level: ERROR}]}", "Failed"},

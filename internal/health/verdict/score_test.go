@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -33,7 +34,7 @@ func corpus(t *testing.T, name string) []byte {
 
 // TestMisjudged has model-labelled objects that are easy to get wrong.
 func TestMisjudged(t *testing.T) {
-	j := NewJudge()
+	j := NewRulebook()
 	for line := range bytes.Lines(corpus(t, "misjudged.jsonl")) {
 		var c struct {
 			Name, Says string
@@ -43,7 +44,7 @@ func TestMisjudged(t *testing.T) {
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
 		}
-		if v := j.Of(typeOf(c.Object), c.Object); !slices.Contains(c.States, v.State) || !strings.Contains(v.Why(), c.Says) {
+		if v := j.Of(typeOf(c.Object), c.Object, time.Now()); !slices.Contains(c.States, v.State) || !strings.Contains(v.Why(), c.Says) {
 			t.Errorf("%s: got %s %s, want one of %s with %q", c.Name, v.State, v.Why(), c.States, c.Says)
 		}
 	}
@@ -54,7 +55,7 @@ func TestMisjudged(t *testing.T) {
 func TestScore(t *testing.T) {
 	data := corpus(t, "cases.jsonl")
 	// share returns the percentage of the cases with these labels that get these states.
-	share := func(j *Judge, labels []string, states ...State) float64 {
+	share := func(j *Rulebook, labels []string, states ...State) float64 {
 		var hits, total float64
 		for line := range bytes.Lines(data) {
 			var c struct {
@@ -68,19 +69,19 @@ func TestScore(t *testing.T) {
 				continue
 			}
 			total++
-			if slices.Contains(states, j.Of(typeOf(c.Object), c.Object).State) {
+			if slices.Contains(states, j.Of(typeOf(c.Object), c.Object, time.Now()).State) {
 				hits++
 			}
 		}
 		return 100 * hits / total
 	}
 	caught := []State{Progressing, Failed, Suspended, Terminating}
-	j := NewJudge()
+	j := NewRulebook()
 	for _, goal := range []struct {
 		name             string
 		got, least, most float64
 	}{
-		{"Degraded, caught by conventions", share(&Judge{}, []string{"Degraded"}, caught...), 84.9, 100},
+		{"Degraded, caught by conventions", share(&Rulebook{}, []string{"Degraded"}, caught...), 84.9, 100},
 		{"Degraded, caught", share(j, []string{"Degraded"}, caught...), 93.5, 100},
 		{"Degraded or Progressing, called Ready", share(j, []string{"Degraded", "Progressing"}, Ready), 0, 6.2},
 		{"Healthy, called Ready", share(j, []string{"Healthy"}, Ready), 90.8, 100},

@@ -21,26 +21,26 @@ var (
 	passiveKinds []byte
 )
 
-// NewJudge returns a Judge with the rules that we ship.
-func NewJudge() *Judge {
-	j := &Judge{shipped: ruleSet{}, passive: sets.New[schema.GroupKind]()}
+// NewRulebook returns a Rulebook with the rules that we ship.
+func NewRulebook() *Rulebook {
+	b := &Rulebook{shipped: ruleSet{}, passive: sets.New[schema.GroupKind]()}
 	var rules []*rule
 	utilruntime.Must(yaml.Unmarshal(shippedRules, &rules))
 	for _, r := range rules {
-		j.shipped.insert(r)
+		b.shipped.insert(r)
 	}
 	var groups map[string]string
 	utilruntime.Must(yaml.Unmarshal(passiveKinds, &groups))
 	for group, kinds := range groups {
 		for kind := range strings.FieldsSeq(kinds) {
-			j.passive.Insert(schema.GroupKind{Group: group, Kind: kind})
+			b.passive.Insert(schema.GroupKind{Group: group, Kind: kind})
 		}
 	}
-	return j
+	return b
 }
 
-func (j *Judge) isPassive(t Type) bool {
-	return j.passive.Has(t.GroupKind()) || j.passive.Has(schema.GroupKind{Group: t.Group, Kind: "*"})
+func (b *Rulebook) isPassive(t Type) bool {
+	return b.passive.Has(t.GroupKind()) || b.passive.Has(schema.GroupKind{Group: t.Group, Kind: "*"})
 }
 
 // normalize spares our own rules the shapes of a status: nothing in it is null, and its conditions

@@ -6,6 +6,7 @@ package verdict
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
@@ -13,7 +14,7 @@ import (
 
 func TestPauseHidesNoFailure(t *testing.T) {
 	const paused = "spec: {paused: true, replicas: 2}, status: {replicas: 2, "
-	check(t, NewJudge(), []example{
+	check(t, NewRulebook(), []example{
 		{"", "spec: {suspend: true}, " + says("Ready=False/Progressing"), "Suspended"},
 		{"", says("Paused=True", "Degraded=True/Ink"), "Failed Ink"},
 		{"", "status: {phase: Paused, error: no ink}", "Failed Error: no ink"},
@@ -30,7 +31,7 @@ func TestPauseHidesNoFailure(t *testing.T) {
 }
 
 func TestSideConditions(t *testing.T) {
-	check(t, &Judge{}, []example{
+	check(t, &Rulebook{}, []example{
 		{"", says("Available=True", "UnsupportedConfigOverridesUpgradeable=True/NoUnsupportedConfigOverrides"), "Ready"},
 		{"", says("Available=True", "Upgradeable=False/UnsupportedOverrides", "RetrievedUpdates=False/RemoteFailed"), "Ready"},
 		{"", says("Ready=True", "ErrorReportingEnabled=True", "TimeoutPolicy=True", "DeprecationWarning=True"), "Ready"},
@@ -62,7 +63,7 @@ func TestSideConditions(t *testing.T) {
 
 func TestShapesOfConditions(t *testing.T) {
 	const newestFirst = "status: {conditions: [{type: Ready, status: 'True', lastTransitionTime: '2026-01-02T00:00:00Z'}, {type: Ready, status: 'False', lastTransitionTime: '2026-01-01T00:00:00Z'}]}"
-	check(t, &Judge{}, []example{
+	check(t, &Rulebook{}, []example{
 		{"", "status: {conditions: null, phase: Ready}", "Ready"},
 		{"", "status: {conditions: [null, {type: Ready, status: 'True'}]}", "Ready"},
 		{"", "status: {conditions: {ready: {type: Ready, status: 'True'}}}", "Ready"},
@@ -89,7 +90,7 @@ func toJSON(t *testing.T, object string) []byte {
 
 func TestReasonHasNoFreeText(t *testing.T) {
 	for _, object := range []string{"status: {phase: Failed to reach db.example.com}", says("Ready=False/Failed to reach db.example.com")} {
-		if v := NewJudge().Of(Type{}, toJSON(t, object)); v.State != Failed || v.Reason != "" || v.Message != "Failed to reach db.example.com" {
+		if v := NewRulebook().Of(Type{}, toJSON(t, object), time.Now()); v.State != Failed || v.Reason != "" || v.Message != "Failed to reach db.example.com" {
 			t.Errorf("%s: got %+v", object, v)
 		}
 	}
@@ -126,7 +127,7 @@ func TestSince(t *testing.T) {
 		{"Node", "", "spec: {unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, timeAdded: " + then + "}]}", 2020},
 	} {
 		object := join(", ", "metadata: {"+join(", ", created, c.metadata)+"}", c.rest)
-		v := NewJudge().Of(Type{GroupVersionKind: schema.ParseGroupKind(c.kind).WithVersion("v1")}, toJSON(t, object))
+		v := NewRulebook().Of(Type{GroupVersionKind: schema.ParseGroupKind(c.kind).WithVersion("v1")}, toJSON(t, object), time.Now())
 		if v.Since.Year() != c.want {
 			t.Errorf("%s %s: got %s, want %d", c.kind, object, v.Since, c.want)
 		}

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 
 // Package verdict tells whether an object is well, and if not, why. It is pure:
-// a verdict depends on the object alone.
+// a verdict depends on the object and the time alone.
 package verdict
 
 import (
@@ -47,6 +47,12 @@ type Verdict struct {
 	Reason, Message string
 	// Since is when the state began, or else when the object was created.
 	Since time.Time
+	// Until, unless it is zero, is when the verdict changes even if the object does not.
+	Until time.Time
+	// Unproven is set if the object is Ready, but too young to be trusted. Until says for how long.
+	Unproven bool
+	// ByUser is set if a user's rule gave the state. Nothing that we infer may overrule that.
+	ByUser bool
 }
 
 // Why joins the reason and the message.
@@ -63,8 +69,8 @@ type Type struct {
 	HasStatus bool
 }
 
-// Judge gives verdicts. The zero Judge has no rules. It is safe for concurrent use once its rules are added.
-type Judge struct {
+// Rulebook gives verdicts. The zero Rulebook has no rules. It is safe for concurrent use once its rules are added.
+type Rulebook struct {
 	// added are the user's rules, which come before those that we ship.
 	added, shipped ruleSet
 	// passive holds the kinds that never report health.
@@ -75,14 +81,15 @@ type Judge struct {
 
 // NeedsWhole reports whether a verdict can depend on more than an object's metadata.
 // Only built-in types are known to be without a status: a CRD can have one without /status.
-func (j *Judge) NeedsWhole(t Type) bool {
-	return t.HasStatus || !scheme.Scheme.Recognizes(t.GroupVersionKind) || j.ruleFor(t) != nil
+func (b *Rulebook) NeedsWhole(t Type) bool {
+	return t.HasStatus || !scheme.Scheme.Recognizes(t.GroupVersionKind) || b.ruleFor(t) != nil
 }
 
-// Of returns the verdict on an object, which is JSON.
-func (j *Judge) Of(t Type, encoded []byte) Verdict {
+// Of returns the verdict on an object, which is JSON. The time must be the cluster's.
+func (b *Rulebook) Of(t Type, encoded []byte, now time.Time) Verdict {
 	o := parse(t, encoded)
-	v := j.ignoringDeletion(o)
+	o.now = now
+	v := b.ignoringDeletion(o)
 	// Some controllers write a sentence where a word belongs.
 	if !isIdentifier(v.Reason) {
 		v.Reason, v.Message = "", v.Why()
@@ -94,12 +101,12 @@ func (j *Judge) Of(t Type, encoded []byte) Verdict {
 	return v
 }
 
-func (j *Judge) ignoringDeletion(o *object) Verdict {
+func (b *Rulebook) ignoringDeletion(o *object) Verdict {
 	var v Verdict
 	switch judge, special := builtIn[o.GroupKind().String()]; {
 	case special:
 		v = judge(o)
-	case j.isPassive(o.Type):
+	case b.isPassive(o.Type):
 		v = passive(o)
 	default:
 		v = byConvention(o)
@@ -107,7 +114,7 @@ func (j *Judge) ignoringDeletion(o *object) Verdict {
 	if o.specIsPaused() && !v.outranksPause() {
 		v = Verdict{State: Suspended, Reason: "Suspended", Message: "its spec asks for that", Since: o.pausedSince()}
 	}
-	if r := j.ruleFor(o.Type); r != nil {
+	if r := b.ruleFor(o.Type); r != nil {
 		return r.apply(o, v)
 	}
 	return v

@@ -9,14 +9,15 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // judge returns "STATE WHY" for an object in YAML, whose type has /status unless it is a ConfigMap.
-func judge(t *testing.T, j *Judge, kind, object string) string {
+func judge(t *testing.T, j *Rulebook, kind, object string) string {
 	t.Helper()
-	v := j.Of(Type{GroupVersionKind: schema.ParseGroupKind(kind).WithVersion("v1"), HasStatus: kind != "ConfigMap"}, toJSON(t, object))
+	v := j.Of(Type{GroupVersionKind: schema.ParseGroupKind(kind).WithVersion("v1"), HasStatus: kind != "ConfigMap"}, toJSON(t, object), time.Now())
 	return join(" ", string(v.State), v.Why())
 }
 
@@ -37,7 +38,7 @@ func says(specs ...string) string { return "status: {" + conditions(specs...) + 
 type example struct{ kind, object, want string }
 
 // check wants each verdict to begin as the example says.
-func check(t *testing.T, j *Judge, examples []example) {
+func check(t *testing.T, j *Rulebook, examples []example) {
 	t.Helper()
 	for _, e := range examples {
 		if got := judge(t, j, cmp.Or(e.kind, "Tako.example.com"), e.object); !strings.HasPrefix(got, e.want) {
@@ -49,7 +50,7 @@ func check(t *testing.T, j *Judge, examples []example) {
 const third = "metadata: {generation: 3}, "
 
 func TestConventions(t *testing.T) {
-	check(t, &Judge{}, []example{
+	check(t, &Rulebook{}, []example{
 		{"ConfigMap", "data: {a: b}", "Ready"},
 		{"", "spec: {}", "Unknown NoStatus"},
 		{"", "status: {}", "Unknown NoStatus"},
@@ -165,7 +166,7 @@ func TestWorkGrowsWithTheSize(t *testing.T) {
 			encoded := []byte(`{"metadata":{"generation":2},"status":{` + status(n) + "}}")
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			new(Judge).Of(Type{}, encoded)
+			new(Rulebook).Of(Type{}, encoded, time.Now())
 			runtime.ReadMemStats(&after)
 			return after.TotalAlloc - before.TotalAlloc
 		}

@@ -81,7 +81,7 @@ type publication struct {
 func New(client *objects.Client, c Catalog, o Options) *Monitor {
 	rules := readRules(o.RuleFiles)
 	m := &Monitor{
-		client: client, catalog: c, rules: rules, judge: health.NewJudge(rules.Judge),
+		client: client, catalog: c, rules: rules, judge: health.NewJudge(rules.Rulebook),
 		logs: flowcontrol.NewTokenBucketPassiveRateLimiter(logsPerSecond, logBurst),
 	}
 	for _, name := range sets.List(sets.New(o.Categories...)) {

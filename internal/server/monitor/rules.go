@@ -16,7 +16,7 @@ import (
 // rules are the administrator's, with what is wrong with them. A bad rule must
 // not stop the server, whose absence harms the whole cluster.
 type rules struct {
-	*verdict.Judge
+	*verdict.Rulebook
 	// unusable is why a file could not be read. No object is judged then.
 	unusable error
 	// misspelled names the rules that miss a type narrowly, so that its objects are judged without them.
@@ -25,7 +25,7 @@ type rules struct {
 }
 
 func readRules(files []string) *rules {
-	r := &rules{Judge: verdict.NewJudge()}
+	r := &rules{Rulebook: verdict.NewRulebook()}
 	for _, file := range files {
 		r.unusable = errors.Join(r.unusable, r.AddFile(file))
 	}
