@@ -25,7 +25,7 @@ linters:
     - usetesting
   settings:
     depguard:
-      # The areas, from the bottom up. Each rule denies those above it. See docs/architecture.md.
+      # The areas, from the bottom up. Each rule denies those above it. See docs/contributing/architecture.md.
       rules:
         base:
           list-mode: lax

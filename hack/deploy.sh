@@ -131,7 +131,7 @@ install() {
     kube get "$apiservice" -o 'jsonpath={.status.conditions[*].message}{"\n"}' >&2
     # Left there, it would stop every namespace from being deleted.
     [[ -n $registered ]] || kube delete "$apiservice"
-    fail "the main API server cannot reach kube-categories; see docs/operations.md."
+    fail "the main API server cannot reach kube-categories; see docs/guides/operations.md."
   fi
   kube wait --for=condition=Established -f "$crds" --timeout="$timeout"
   wait_for_kubectl
@@ -152,7 +152,7 @@ store() {
   kube -n "$namespace" patch secret "$secret" --type=merge --patch-file "$work/patch.json"
 }
 
-refuse_own_certificate() { fail "the chart did not generate this certificate; docs/operations.md says how to change a CA of your own."; }
+refuse_own_certificate() { fail "the chart did not generate this certificate; docs/guides/operations.md says how to change a CA of your own."; }
 helm_release() { kube -n "$namespace" get "$1" -o 'jsonpath={.metadata.annotations.meta\.helm\.sh/release-name}'; }
 
 # Helm would undo a rotation of a Secret that is not its own, or one that overlaps its work.

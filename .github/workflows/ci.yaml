@@ -24,5 +24,5 @@ jobs:
       # Root installs the packages and runs the image. hack/tool.sh uses the runner's conda.
       - run: sudo env "PATH=$PATH" "TEST_SKIP=$TEST_SKIP" .ci/run
         env:
-          # This job leaves out the tests that need data from outside the repository. See docs/development.md.
+          # This job leaves out the tests that need data from outside the repository. See docs/contributing/development.md.
           TEST_SKIP: Test.*Incidents|Test.*Dumps|TestWorkloadsAloneNameTheCause|TestScore|TestMisjudged|TestLintInputs

@@ -1,4 +1,4 @@
-# For Argo CD. It needs cert-manager, and the resource.exclusions entry in docs/platforms.md.
+# For Argo CD. It needs cert-manager, and the resource.exclusions entry in docs/guides/platforms.md.
 
 tls:
   # Argo CD renders without a cluster, so a generated certificate would be new each time.

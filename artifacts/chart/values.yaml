@@ -55,7 +55,7 @@ rbac:
   # Lets every authenticated user read memberships and definitions, but not health.
   grantToAuthenticated: false
 
-# docs/health.md explains these. Without a category, the other two have no effect.
+# docs/guides/health.md explains these. Without a category, the other two have no effect.
 health:
   # The categories whose objects are counted, such as [managed, data.acme].
   categories: []
@@ -66,10 +66,10 @@ health:
 
 # How long a stopping pod keeps serving while traffic moves to the others.
 shutdownDelaySeconds: 10
-# More flags for the server. docs/operations.md lists them.
+# More flags for the server. docs/guides/operations.md lists them.
 extraArgs: []
 
-# docs/performance.md has the measurements behind these.
+# docs/reference/performance.md has the measurements behind these.
 resources:
   requests:
     cpu: 20m

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 
 // Package bench measures the plugin and the server on a real control plane,
-// side by side with their peers. docs/performance.md has the results.
+// side by side with their peers. docs/reference/performance.md has the results.
 package bench
 
 import (

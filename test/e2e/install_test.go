@@ -266,7 +266,7 @@ func TestExistingSecret(t *testing.T) {
 	pods, _ := node.Started()
 	equal(t, len(pods), 2)
 
-	// The steps of docs/operations.md for a new CA.
+	// The steps of docs/guides/operations.md for a new CA.
 	trust := func(bundle string) {
 		e.helmUpgrade("--reuse-values", "--set-file", "tls.existingSecret.caBundle="+e.WriteFile([]byte(bundle)))
 	}

@@ -113,7 +113,7 @@ func TestChartsSeeTheCluster(t *testing.T) {
 // documentedJob returns the command of the CI job in the manual.
 func documentedJob(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile(harness.Path("docs/lint.md"))
+	page, err := os.ReadFile(harness.Path("docs/reference/lint.md"))
 	job := regexp.MustCompile(`- run: (kubectl-category lint .*)`).FindSubmatch(page)
 	if job == nil {
 		t.Fatalf("the page has no job: %v", err)

@@ -13,14 +13,14 @@ import (
 	"github.com/kube-categories/kube-categories/test/harness"
 )
 
-// runFromDocs runs the shell block of docs/policy.md that begins with start.
+// runFromDocs runs the shell block of docs/guides/policy.md that begins with start.
 func (e policyEnv) runFromDocs(start string) {
 	e.t.Helper()
-	page, err := os.ReadFile(harness.Path("docs/policy.md"))
+	page, err := os.ReadFile(harness.Path("docs/guides/policy.md"))
 	e.ok(err)
 	block := regexp.MustCompile("(?s)```sh\n(" + regexp.QuoteMeta(start) + ".*?)```").FindSubmatch(page)
 	if block == nil {
-		e.t.Fatalf("no command in docs/policy.md begins with %q", start)
+		e.t.Fatalf("no command in docs/guides/policy.md begins with %q", start)
 	}
 	cmd := e.Admin.Command(e.t.Context(), "sh", "-ec", string(block[1]))
 	cmd.Dir = harness.Root()

@@ -13,7 +13,7 @@ import (
 	"github.com/kube-categories/kube-categories/test/harness"
 )
 
-// TestPoliciesThroughAnOutage checks the table in docs/policy.md.
+// TestPoliciesThroughAnOutage checks the table in docs/guides/policy.md.
 func TestPoliciesThroughAnOutage(t *testing.T) {
 	cluster, server := served(t)
 	e, ctx := policyEnv{cluster}, t.Context()

@@ -1,7 +1,7 @@
 # Keeps CRDs out of the category "all", and so out of `kubectl delete all --all`,
 # unless their group is listed. A CRD that is in it already can still be updated.
 #
-# This policy does not need the kube-categories server. See docs/policy.md.
+# This policy does not need the kube-categories server. See docs/guides/policy.md.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -3,7 +3,7 @@
 # reject a CRD that brings such a clash. One that had it already can still be
 # updated. A CRD that serves no version is not in discovery, and has no clash.
 #
-# See docs/policy.md.
+# See docs/guides/policy.md.
 
 # A CRD's category may not hide a built-in resource. This needs no server.
 apiVersion: admissionregistration.k8s.io/v1

@@ -5,7 +5,7 @@
 # or its CRD, and any edit that takes a member out of the category. To release an
 # object, a CRD or a definition, annotate it with kube-categories.dev/allow-delete=true.
 #
-# Read docs/policy.md in the kube-categories repository first. In short:
+# Read docs/guides/policy.md in the kube-categories repository first. In short:
 # - Controllers are denied too, so a namespace that holds a member does not
 #   finish deleting.
 # - For up to 30 seconds after it starts, kube-apiserver denies every request that
