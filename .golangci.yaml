@@ -34,13 +34,23 @@ linters:
           allow: [github.com/kube-categories/kube-categories/internal/text, github.com/kube-categories/kube-categories/internal/objects, github.com/kube-categories/kube-categories/internal/cluster/definitions]
         types:
           files: ["**/internal/{cluster,selection}/**", "!$test"]
-          deny: [&files {pkg: github.com/kube-categories/kube-categories/internal/files}, {pkg: github.com/kube-categories/kube-categories/internal/health}]
+          deny:
+            - &files {pkg: github.com/kube-categories/kube-categories/internal/files}
+            - &policy {pkg: github.com/kube-categories/kube-categories/internal/policy}
+            - &audit {pkg: github.com/kube-categories/kube-categories/internal/audit}
+            - {pkg: github.com/kube-categories/kube-categories/internal/health}
+        files:
+          files: ["**/internal/files/**", "!$test"]
+          deny: [*policy, *audit]
+        policy:
+          files: ["**/internal/policy/**", "!$test"]
+          deny: [*files, *audit]
         terminal:
           files: ["**/internal/**", "!**/internal/{cli,output}/**", "!$test"]
           deny: [&cli {pkg: github.com/kube-categories/kube-categories/internal/cli}, {pkg: github.com/kube-categories/kube-categories/internal/output, desc: return a value or take a callback}]
         core:
           files: ["**/internal/{health,server,output}/**", "**/pkg/{registry,apiserver}/**", "!$test"]
-          deny: [*files, *cli]
+          deny: [*files, *audit, *cli]
         # These would slow every start of the plugin.
         start-up:
           files: ["**/internal/**"]

@@ -48,5 +48,5 @@ func writeLint(release *version.Info, groupVersions []discovery.GroupVersion) er
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(harness.Path("internal/files/lint/zz_generated.builtin.go"), source, 0o644)
+	return os.WriteFile(harness.Path("internal/audit/lint/zz_generated.builtin.go"), source, 0o644)
 }

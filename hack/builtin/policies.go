@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kube-categories/kube-categories/internal/files/policy"
+	"github.com/kube-categories/kube-categories/internal/policy"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kube-categories/kube-categories/internal/audit/diff"
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/files/crd"
-	"github.com/kube-categories/kube-categories/internal/files/diff"
 	"github.com/kube-categories/kube-categories/internal/files/manifest"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/text"

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kube-categories/kube-categories/internal/audit/lint"
 	"github.com/kube-categories/kube-categories/internal/cluster"
-	"github.com/kube-categories/kube-categories/internal/files/lint"
 	"github.com/kube-categories/kube-categories/internal/files/manifest"
-	"github.com/kube-categories/kube-categories/internal/files/policy"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/policy"
 )
 
 type lintOptions struct {

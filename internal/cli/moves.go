@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kube-categories/kube-categories/internal/files/diff"
+	"github.com/kube-categories/kube-categories/internal/audit/diff"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/internal/selection/spelling"

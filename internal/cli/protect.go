@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
-	"github.com/kube-categories/kube-categories/internal/files/policy"
 	"github.com/kube-categories/kube-categories/internal/output"
+	"github.com/kube-categories/kube-categories/internal/policy"
 	"github.com/kube-categories/kube-categories/internal/selection"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kube-categories/kube-categories/internal/audit/diff"
 	"github.com/kube-categories/kube-categories/internal/cluster"
-	"github.com/kube-categories/kube-categories/internal/files/diff"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/internal/selection/spelling"
@@ -60,7 +60,7 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 		return exitError, err
 	}
 
-	follower := diff.NewFollower(seen.Categories, func(c *v1alpha1.CategoryMembership) bool {
+	tracker := diff.NewMoveTracker(seen.Categories, func(c *v1alpha1.CategoryMembership) bool {
 		return len(args) == 0 || c.Name == args[0] || c.Status.Category == args[0]
 	})
 	for {
@@ -82,7 +82,7 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 		if gap != "" && gap != before {
 			p.Warnf("%s", gap)
 		}
-		if err := printMoves(p, spelling.New(current.Document), follower.Advance(current.Categories)); err != nil {
+		if err := printMoves(p, spelling.New(current.Document), tracker.Advance(current.Categories)); err != nil {
 			return exitError, err
 		}
 		seen = current

@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kube-categories/kube-categories/internal/files/lint"
+	"github.com/kube-categories/kube-categories/internal/audit/lint"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/test/corpus"
 )

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kube-categories/kube-categories/internal/files/policy"
+	"github.com/kube-categories/kube-categories/internal/policy"
 )
 
 // Protection returns the findings about protection that has lapsed. After an

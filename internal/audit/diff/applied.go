@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kube-categories/kube-categories/internal/audit/lint"
 	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	"github.com/kube-categories/kube-categories/internal/files/crd"
-	"github.com/kube-categories/kube-categories/internal/files/lint"
 	"github.com/kube-categories/kube-categories/internal/files/manifest"
 	"github.com/kube-categories/kube-categories/internal/text"
 	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"

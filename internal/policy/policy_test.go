@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kube-categories/kube-categories/internal/files/lint"
-	"github.com/kube-categories/kube-categories/internal/files/policy"
+	"github.com/kube-categories/kube-categories/internal/audit/lint"
+	"github.com/kube-categories/kube-categories/internal/policy"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
