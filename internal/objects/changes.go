@@ -21,7 +21,7 @@ var errMixed = errors.New("the list expires before it ends")
 func (m *mirror) list(ctx context.Context, t *Type) error {
 	p := pager{client: m.client, t: t, query: &m.query}
 	gone := maps.Clone(m.known)
-	// What a list has shown before it fails is true all the same.
+	// If the list fails, the changes in its earlier pages are still passed on.
 	defer m.flush(ctx)
 	for !p.done {
 		release := m.waitForSlot(ctx)
@@ -35,7 +35,8 @@ func (m *mirror) list(ctx context.Context, t *Type) error {
 		for _, item := range page.items {
 			delete(gone, item.Key())
 		}
-		// A type that is held back reads on, or its continue token could expire.
+		// A type that may be waiting for its turn keeps its pages until the list ends. If it blocked here, its
+		// continue token could expire.
 		if m.previous == nil {
 			m.flush(ctx)
 		}
@@ -67,7 +68,8 @@ func (m *mirror) finish(ctx context.Context) {
 	}
 }
 
-// apply takes up the news in a page of objects that exist, or that were deleted.
+// apply updates the known objects from a page, and queues the changes. The page's objects exist unless event
+// is Deleted.
 func (m *mirror) apply(event watch.EventType, p page) {
 	// Only the first event of a watch has the columns.
 	if len(p.columns) > 0 {
@@ -98,7 +100,7 @@ func (m *mirror) apply(event watch.EventType, p page) {
 		case known && event == watch.Deleted:
 			add(watch.Deleted, item)
 		case known && (old.version != item.version || item.version == "" && !bytes.Equal(old.JSON(), item.JSON())):
-			// Also for an object that is no longer kept, or its last row would stand as its state.
+			// An object that has left the query's filter is sent once more, or its old state would seem to be current.
 			add(watch.Modified, item)
 		}
 		switch {

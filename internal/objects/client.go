@@ -40,7 +40,7 @@ type Client struct {
 	timeout     time.Duration
 	concurrency int
 	slots       *semaphore.Weighted
-	// plain holds the types that need plain JSON.
+	// plain holds the types that are served neither as a table nor as metadata.
 	plain sync.Map
 	// pings is set while the server speaks HTTP/2, whose pings find a dead connection.
 	pings atomic.Bool
@@ -168,7 +168,7 @@ func (c *Client) try(ctx context.Context, r request, consume func(io.Reader) err
 	return consume(body)
 }
 
-// fallBack reports whether err is a reason to ask for plain JSON, and sees to that.
+// fallBack reports whether err is a reason to ask for plain JSON. If so, the type's later requests do.
 func (c *Client) fallBack(r request, err error) bool {
 	if !apierrors.IsNotAcceptable(err) && !errors.Is(err, errBareRows) {
 		return false

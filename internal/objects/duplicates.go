@@ -106,11 +106,12 @@ func (h *History) News(b Batch, keep func(Item) bool) Batch {
 	return b
 }
 
-// precedes reports whether next is newer. Versions that have no order never are, so only the first type's events count.
+// precedes reports whether next is newer than s. It is false for versions that cannot be compared, so that
+// only the events of the first type to show the object count.
 func (s state) precedes(next state, event watch.EventType) bool {
 	order, err := resourceversion.CompareResourceVersion(s.version, next.version)
 	if s.deleted {
-		// It can only come back by matching a selector again.
+		// A deleted object returns only if it had left a selector, and now matches again.
 		return err == nil && order < 0 && event == watch.Added
 	}
 	// A deletion that a list reveals has the version of the last state.

@@ -43,7 +43,7 @@ func (Expired) isEvent() {}
 // Follow follows the types until ctx is done. Their first lists come in order.
 func (c *Client) Follow(ctx context.Context, types []Type, q Query) *Follower {
 	if q.Keep == nil {
-		// To tell objects apart we need them, as a filter does, and not only their rows.
+		// A filter makes each row of a table come with its object, which a mirror needs to tell objects apart.
 		q.Keep = func(Item) bool { return true }
 	}
 	events := make(chan Event)

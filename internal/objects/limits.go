@@ -19,8 +19,8 @@ const slowPage = 2 * time.Second
 type Limits struct {
 	// Pages is how many pages are read at once. Types whose last list failed share as many again.
 	Pages int64
-	// WatchSpacing is the least mean time between two renewals of watches. Within
-	// that, watches are short, since only its end shows that a watch was alive.
+	// WatchSpacing is the least mean time between two renewals of watches, over all types. Watches are as short as
+	// that allows, because a dead one is found only when it is due to end.
 	WatchSpacing time.Duration
 }
 
@@ -47,8 +47,8 @@ func (m *mirror) waitForSlot(ctx context.Context) (release func()) {
 	}
 }
 
-// serverHasRestarted reports whether a failed type should list without trying to resume its watch.
-// A new server resumes none, and watches would make it load every type at once, where lists are paced.
+// serverHasRestarted reports whether a failed type should list without trying to resume its watch. A restarted
+// server resumes no watch, and each try would make it load a type. Lists are paced, and watches are not.
 func (m *mirror) serverHasRestarted() bool {
 	return m.pages != nil && m.fault != nil && m.refusedDials.Load() > m.refusedBeforeList
 }

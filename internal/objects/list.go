@@ -52,8 +52,8 @@ func (c *Client) List(ctx context.Context, types []Type, q Query, each func(Batc
 }
 
 const (
-	// leaders is the number of types, from the one that is being passed on, that read on
-	// whatever the others hold. One type's pages can only come one after another.
+	// leaders is how many types may read without room in the budget: the one that is being passed on, and the
+	// next. A type's pages can only be read one by one, so the next type must start early.
 	leaders = 2
 	// laneDepth is the most pages that wait in one lane.
 	laneDepth = 2
@@ -63,7 +63,7 @@ const (
 type part struct {
 	Batch
 	err error
-	// held is its share of the budget.
+	// held is how many objects it has reserved in the budget.
 	held int64
 }
 
@@ -82,8 +82,8 @@ type budget struct {
 	size    int
 }
 
-// reserve takes room for the lane's next page. A leader needs none, or those
-// behind it could block it for good.
+// reserve waits for room for the lane's next page, and returns how much it took. A leader takes none, because
+// the lanes behind it free theirs only after it has ended.
 func (b budget) reserve(l *lane) int64 {
 	n := int64(min(max(l.pager.limit(), firstPageSize), b.size))
 	if b.objects.Acquire(l.waiting, n) != nil {

@@ -21,10 +21,12 @@ type mirror struct {
 	*Follower
 	// current changes with the type's preferred version.
 	current atomic.Pointer[Type]
-	// previous, unless it is nil, holds back the events until the type before this one has called releaseNext.
+	// A Follower's first lists come in order. This type sends nothing until the one before it closes previous, and
+	// lets the next one send by calling releaseNext. A type that was added later has no previous.
 	previous          <-chan struct{}
 	releaseNext, stop func()
-	// catchUp and resend are set while what they name is owed, and cancelWatch ends the watch that is in the way.
+	// Follower.CatchUp and Follower.Resend set these flags, and end the open watch with cancelWatch so that run
+	// sees them. A flag is cleared when its request is taken up.
 	catchUp, resend atomic.Bool
 	cancelWatch     atomic.Pointer[context.CancelCauseFunc]
 
@@ -35,9 +37,10 @@ type mirror struct {
 	// listed is false if the next attempt must list. Otherwise it watches from version.
 	listed  bool
 	version string
-	// refusedBeforeList is what refusedDials was when the last list began.
+	// refusedBeforeList is the value of refusedDials when the last list began. If that has grown since, the server
+	// has been down in between.
 	refusedBeforeList int64
-	// worked is set once the type has been listed, and fault from a failure until it is synced again.
+	// worked is set once the type has been listed. fault is how it last failed, or nil once it is synced again.
 	worked bool
 	fault  *fault
 	// polled is set if the last attempt could not watch, and listFailed if the last page could not be read.
@@ -53,7 +56,8 @@ func (m *mirror) run(ctx context.Context) {
 			m.send(ctx, Expired{*m.current.Load()})
 		}
 		err := m.attempt(ctx, m.current.Load())
-		// A server that is back and answers 410 is progress too.
+		// The pause starts over after any progress: a new version, an attempt that lasted, or any answer after a
+		// failure, even a 410.
 		if err == nil && (m.listed && m.version != version || m.fault != nil) || time.Since(start) > maxPause {
 			pause = minPause
 		}

@@ -26,8 +26,8 @@ type Query struct {
 	ChunkSize int
 	// OnListed, if set, is called from any goroutine as List ends a type.
 	OnListed func()
-	// Poll is for a Follower whose caller is held up by what it cannot see. It lists
-	// a type again and again if it cannot be watched, and expects a refusal to end soon.
+	// Poll makes a Follower list a type repeatedly if it cannot watch it, and retry soon after a denial. It suits
+	// a caller that cannot finish until it has seen every type.
 	Poll bool
 	// KeepObjects makes a Follower hold each object's last state. Without that, a deletion that
 	// no watch has shown comes with only a name and a UID, and a dropped type has no more events.
@@ -36,7 +36,7 @@ type Query struct {
 
 func (q *Query) keeps(item Item) bool { return q.Keep == nil || q.Keep(item) }
 
-// Event is what a Follower sees: a Batch, a Failure, a Synced or a CaughtUp.
+// Event is what a Follower sees: a Batch, a Failure, a Synced, an Expired or a CaughtUp.
 type Event interface{ isEvent() }
 
 // Batch is some objects of one type. It must not be modified.

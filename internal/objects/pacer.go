@@ -22,10 +22,11 @@ const (
 	spacing = 50 * time.Millisecond
 )
 
-// fault is a way to fail: an HTTP status, or zero for no answer.
+// fault is a kind of failure. Types with the same fault wait in one queue. Its code is an HTTP status, or zero
+// if no answer came.
 type fault struct {
 	code int32
-	// refused is set for a refusal of what has never worked.
+	// refused is set if the server refuses a type that has never been listed.
 	refused bool
 	// silent is set for a watch that opened, but did not end when it should have.
 	silent bool
@@ -46,7 +47,8 @@ type queue struct {
 	over    chan struct{}
 }
 
-// wait pauses for about so long, or longer in a crowd. It ends early if the fault or ctx does.
+// wait sleeps for up to pause, and longer the more types have the same fault. It returns early if one of them
+// recovers, or ctx ends.
 func (p *pacer) wait(ctx context.Context, f fault, pause time.Duration) {
 	p.mu.Lock()
 	if p.queues == nil {
@@ -71,7 +73,7 @@ func (p *pacer) wait(ctx context.Context, f fault, pause time.Duration) {
 	q.waiting--
 }
 
-// over wakes those who wait because of f.
+// over says that a type has recovered from f, and wakes the others that have it.
 func (p *pacer) over(f fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

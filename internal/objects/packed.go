@@ -19,8 +19,8 @@ var (
 	unpackers = sync.Pool{New: func() any { return flate.NewReader(nil) }}
 )
 
-// packed returns the item in a form that is fit to keep for long. With what the
-// collector adds, only compressed objects take about their size as JSON.
+// packed returns the item compressed, for keeping. The garbage collector lets the heap grow to twice what is
+// live, so this brings an object's cost down to about its size as JSON.
 func (i Item) packed() Item {
 	if i.whole == nil || i.compressed {
 		return i

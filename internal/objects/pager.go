@@ -28,7 +28,8 @@ type pager struct {
 
 	started, done bool
 	token         string
-	// version is where a watch can begin, unless the pages are mixed: not of one moment.
+	// version is where a watch can begin. mixed is set if the pages come from different moments, and then none
+	// can.
 	version string
 	mixed   bool
 	// last is the key of the last item, and unordered is set once keys have failed to ascend.

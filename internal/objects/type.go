@@ -16,7 +16,7 @@ type Type struct {
 	Namespace string
 	// Names are objects to get one by one if the list is forbidden, as a tenant gets their own Namespace.
 	Names []string
-	// Optional is set if an answer is whole without the type, as long as that is because it is forbidden.
+	// Optional is set if an answer is still complete when the type is forbidden.
 	Optional bool
 }
 

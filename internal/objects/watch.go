@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// A watch asks to last for longWatch or up to twice that. Without pings, only its
-	// end shows that its connection is alive, so then it asks for shortWatch or a little more.
+	// A watch asks to last between longWatch and twice that. Without HTTP/2 pings, a dead connection shows only
+	// when a watch does not end on time, so it then asks for about shortWatch.
 	longWatch  = 5 * time.Minute
 	shortWatch = 30 * time.Second
 	overdue    = 5 * time.Second
@@ -56,7 +56,7 @@ func (m *mirror) watch(ctx context.Context, t *Type) error {
 	case m.resend.Load():
 		return nil
 	case m.fault != nil && m.fault.silent:
-		// The watch that went silent had opened too, so only one that ends proves anything.
+		// A silent watch opens like any other, so the type has recovered only once a watch ends on time.
 		err := m.watchFor(ctx, ctx, t, catchUpWatch)
 		if err == nil {
 			m.synced(ctx, t)
@@ -77,7 +77,8 @@ func (m *mirror) watch(ctx context.Context, t *Type) error {
 	return nil
 }
 
-// watchFor makes one watch, which ends early with open. What it has received is passed on unless ctx ends.
+// watchFor makes one watch. Cancelling open ends the request, but the events that have arrived are still
+// passed on. Cancelling ctx drops those too.
 func (m *mirror) watchFor(ctx, open context.Context, t *Type, timeout time.Duration) error {
 	r := request{Type: t, Query: &m.query, params: map[string]string{
 		"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": m.version, "timeoutSeconds": strconv.Itoa(int(timeout.Seconds())),

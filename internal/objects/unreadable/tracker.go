@@ -23,8 +23,8 @@ const (
 	outageTime = 2 * time.Second
 )
 
-// Tracker keeps account of the types that a running command cannot read. It reports
-// each cause once, and each recovery. While the whole cluster is away, the types' own errors are only its effects.
+// Tracker keeps account of the types that a running command cannot read. It reports each cause once, and each
+// recovery. While the whole cluster is unreachable, it reports that in place of each type's error.
 type Tracker struct {
 	Report *Report
 
