@@ -28,7 +28,7 @@ type container struct {
 func blamedContainer(s *subject) (container, bool) {
 	p := s.pod()
 	statuses, specs := statusesOf(p), slices.Concat(p.Spec.InitContainers, p.Spec.Containers)
-	i := slices.IndexFunc(statuses, func(c corev1.ContainerStatus) bool { return strings.Contains(s.Own.Message, "container "+c.Name+":") })
+	i := slices.IndexFunc(statuses, func(c corev1.ContainerStatus) bool { return c.Name == s.Own.Container })
 	if i < 0 {
 		return container{}, false
 	}

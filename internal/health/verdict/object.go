@@ -19,7 +19,10 @@ import (
 type object struct {
 	Type    `json:"-"`
 	encoded []byte
-	now     time.Time
+	// seen is when the object was read, and now the time that it is being judged for, which may be later.
+	seen, now time.Time
+	// until is the first moment after now that the verdict has depended on.
+	until time.Time
 	// conditions are those of the status itself.
 	conditions []condition
 
@@ -130,6 +133,17 @@ func (s scalar) time() time.Time {
 	return t
 }
 
+// reached reports whether a moment has come. If it has not, the verdict holds only until then.
+func (o *object) reached(moment time.Time) bool {
+	if !o.now.Before(moment) {
+		return true
+	}
+	if o.until.IsZero() || moment.Before(o.until) {
+		o.until = moment
+	}
+	return false
+}
+
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 // predates reports whether an observedGeneration is behind. Zero is a field that
@@ -152,6 +166,7 @@ func (o *object) outdated(before Verdict) Verdict {
 	v.Message = fmt.Sprintf("the controller has not reported on generation %d", o.Metadata.Generation)
 	if before.State == Failed {
 		v.Message += "; it last said " + before.Why()
+		v.Container = before.Container
 	}
 	return v
 }

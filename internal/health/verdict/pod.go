@@ -46,7 +46,7 @@ func failedPod(o *object, v Verdict) Verdict {
 	if disruption, ok := find(o.conditions, "DisruptionTarget"); ok && disruption.is("True") && o.Status.text("reason") == "" {
 		v.Reason, v.Message = string(disruption.Reason), string(disruption.Message)
 	} else if cause := gravest(o, containers); cause.State == Failed && o.Status.text("reason") == "" {
-		v.Reason, v.Message = cause.Reason, cause.Message
+		v.Reason, v.Message, v.Container = cause.Reason, cause.Message, cause.Container
 	}
 	v.State = Failed
 	// The Ready condition of a pod that never was ready is as old as the pod.
@@ -103,7 +103,7 @@ func gravest(o *object, containers []container) Verdict {
 			continue
 		}
 		v = one
-		v.Message = join(": ", "container "+c.Name, one.Message)
+		v.Container, v.Message = c.Name, join(": ", "container "+c.Name, one.Message)
 		if c.init {
 			v.Message = "init " + v.Message
 		}

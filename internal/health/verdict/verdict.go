@@ -45,14 +45,26 @@ type Verdict struct {
 	State State
 	// Reason is an identifier, or the names of finalizers. Free text is always in Message.
 	Reason, Message string
+	// Container is the container of a pod that the message is about, if there is one.
+	Container string
 	// Since is when the state began, or else when the object was created.
 	Since time.Time
 	// Until, unless it is zero, is when the verdict changes even if the object does not.
 	Until time.Time
+	// Next is the verdict from Until on. It is nil if Until is zero.
+	Next *Verdict
 	// Unproven is set if the object is Ready, but too young to be trusted. Until says for how long.
 	Unproven bool
 	// ByUser is set if a user's rule gave the state. Nothing that we infer may overrule that.
 	ByUser bool
+}
+
+// At returns the verdict at a later time, provided that the object has not changed.
+func (v Verdict) At(now time.Time) Verdict {
+	for v.Next != nil && !now.Before(v.Until) {
+		v = *v.Next
+	}
+	return v
 }
 
 // Why joins the reason and the message.
@@ -88,7 +100,13 @@ func (b *Rulebook) NeedsWhole(t Type) bool {
 // Of returns the verdict on an object, which is JSON. The time must be the cluster's.
 func (b *Rulebook) Of(t Type, encoded []byte, now time.Time) Verdict {
 	o := parse(t, encoded)
-	o.now = now
+	o.seen = now
+	return b.at(o, now)
+}
+
+// at returns the verdict at one time, and those that follow it.
+func (b *Rulebook) at(o *object, now time.Time) Verdict {
+	o.now, o.until = now, time.Time{}
 	v := b.ignoringDeletion(o)
 	// Some controllers write a sentence where a word belongs.
 	if !isIdentifier(v.Reason) {
@@ -98,6 +116,9 @@ func (b *Rulebook) Of(t Type, encoded []byte, now time.Time) Verdict {
 		v = terminating(o, v)
 	}
 	v.Since = cmp.Or(v.Since, o.Metadata.CreationTimestamp.time())
+	if v.Until = o.until; !v.Until.IsZero() {
+		v.Next = new(b.at(o, v.Until))
+	}
 	return v
 }
 
@@ -136,7 +157,7 @@ func terminating(o *object, before Verdict) Verdict {
 	if o.GroupKind().String() == "Namespace" {
 		finalizers, v.Message = append(finalizers, o.Spec.Finalizers...), obstacles(o)
 	} else if before.State == Failed {
-		v.Message = before.Why()
+		v.Message, v.Container = before.Why(), before.Container
 	}
 	if len(finalizers) > 0 {
 		v.Reason = "Finalizers: " + strings.Join(finalizers, ", ")
