@@ -6,13 +6,11 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
-	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
 )
 
 // MaybeAbsentError is a name that was not found while part of discovery is
@@ -46,13 +44,9 @@ func (r Reading) DefinedOf(resource *v1alpha1.ResourceMembership) []string {
 // whose members are not known.
 func (r Reading) Doubt(word string) error {
 	category, unread := r.Category(word), r.Document.DefinitionsErr
-	named := func(d configv1alpha1.CategoryDefinition) bool { return d.Name == word }
 	switch {
 	case category == nil && unread != nil && MayBeDefined(word):
 		return MaybeAbsentError{fmt.Errorf("cannot tell whether %q is a defined category: %w", word, unread)}
-	case category == nil && slices.ContainsFunc(r.Document.Definitions, named):
-		// A poller's document can be a moment ahead of its snapshot.
-		return MaybeAbsentError{fmt.Errorf("the members of %q are not known yet", word)}
 	case !IsDefined(category):
 		return nil
 	case category.Status.TooCostly:

@@ -25,7 +25,6 @@ type Poller struct {
 	ctx       context.Context
 	source    catalog.Source
 	refresher *catalog.Refresher
-	doc       atomic.Pointer[discovery.Document]
 	// began is when the reading under way did, and failure why the readings before it began to fail.
 	began   atomic.Pointer[time.Time]
 	failure atomic.Pointer[error]
@@ -55,13 +54,12 @@ func (p *Poller) Refresh(ctx context.Context) error {
 	return nil
 }
 
-// Read keeps the document, which a Refresher does not hand out.
+// Read is the refresher's source. It notes what Trouble needs to know.
 func (p *Poller) Read(ctx context.Context) (*discovery.Document, error) {
 	p.began.Store(new(time.Now()))
 	doc, err := p.source.Read(ctx)
 	switch {
 	case err == nil:
-		p.doc.Store(doc)
 		p.failure.Store(nil)
 	case p.ctx.Err() != nil:
 		// The end of the command says nothing about the cluster, and must not hide that the reading hung.
@@ -77,7 +75,7 @@ func (p *Poller) Read(ctx context.Context) (*discovery.Document, error) {
 // Trouble returns why the latest reading may be out of date, or nil.
 func (p *Poller) Trouble() error {
 	limit := patience
-	if !p.doc.Load().Conditional {
+	if !p.Reading().Document.Conditional {
 		limit = legacyPatience
 	}
 	if err := p.failure.Load(); err != nil {
@@ -97,5 +95,5 @@ func (p *Poller) Reading() Reading {
 // Latest returns the last good reading, and the state that it is part of.
 func (p *Poller) Latest() (Reading, catalog.State) {
 	state := p.refresher.State()
-	return Reading{Snapshot: state.History[0], Document: p.doc.Load()}, state
+	return Reading{Snapshot: state.History[0]}, state
 }

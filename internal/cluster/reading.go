@@ -20,7 +20,6 @@ import (
 // Reading is a cluster's discovery at one moment.
 type Reading struct {
 	*catalog.Snapshot
-	Document *discovery.Document
 }
 
 // ReadDocument reads discovery, and builds nothing from it.
@@ -42,7 +41,7 @@ func Read(ctx context.Context, c Cluster, warn func(string)) (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	r := Reading{catalog.Build(doc, nil, time.Now()), doc}
+	r := Reading{catalog.Build(doc, nil, time.Now())}
 	r.Warn(warn)
 	return r, nil
 }

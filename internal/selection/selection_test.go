@@ -39,7 +39,7 @@ func reading(unread error, down ...string) cluster.Reading {
 		d.Name = name
 		doc.Definitions = append(doc.Definitions, d)
 	}
-	return cluster.Reading{Snapshot: catalog.Build(doc, nil, time.Now()), Document: doc}
+	return cluster.Reading{Snapshot: catalog.Build(doc, nil, time.Now())}
 }
 
 func outcome(err error) string {
@@ -54,7 +54,6 @@ func outcome(err error) string {
 func TestSelection(t *testing.T) {
 	whole, outage := reading(nil), reading(nil, "c.io")
 	metrics, unread := reading(nil, "metrics.k8s.io", "custom.metrics.k8s.io"), reading(errors.New("etcd is down"))
-	ahead := cluster.Reading{Snapshot: catalog.Build(&discovery.Document{}, nil, time.Now()), Document: whole.Document}
 	type answers struct {
 		types, check, missing string
 		warns, incomplete     bool
@@ -86,7 +85,6 @@ func TestSelection(t *testing.T) {
 		"unread, and perhaps named":    {r: unread, words: "x.y", want: answers{missing: "uncertain", warns: true, incomplete: true}},
 		"unread, and metrics are down": {r: reading(errors.New("no"), "metrics.k8s.io"), words: "x.y", want: answers{missing: "uncertain", warns: true, incomplete: true}},
 		"read earlier":                 {r: unread, words: "data.acme", want: answers{types: "secrets", warns: true, incomplete: true}},
-		"read, and not yet built":      {r: ahead, words: "data.acme", want: answers{missing: "uncertain", warns: true, incomplete: true}},
 		"too costly":                   {r: whole, words: "big.acme", want: answers{warns: true, incomplete: true}},
 	} {
 		s := Selection{Filter: Filter{Groups: test.groups}, Omitted: test.omitted}

@@ -49,11 +49,10 @@ func (c *config) newServer(ctx context.Context) (*server, error) {
 	}
 	watches := newPool(c.maxWatches, c.maxWatchesPerUser)
 	c.refresher.OnReading = newObserver(watches, c.generic.SecureServing.Cert).observe
-	recorded := &recordingSource{Source: source}
-	refresher := catalog.NewRefresher(recorded, c.refresher)
+	refresher := catalog.NewRefresher(source, c.refresher)
 	// The observer reports a failed reading, and the refresher repeats it.
 	source.refresh = func(ctx context.Context) { _, _ = refresher.Fresh(ctx) }
-	health, err := c.newMonitor(refresher, recorded)
+	health, err := c.newMonitor(refresher)
 	if err != nil {
 		return nil, err
 	}

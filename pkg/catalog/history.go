@@ -32,6 +32,7 @@ func extend(history []*Snapshot, doc *discovery.Document, now time.Time) ([]*Sna
 		return []*Snapshot{Build(doc, nil, now)}, true
 	}
 	previous := *history[0]
+	previous.Document = nil
 	current := Build(doc, &previous, now)
 	if current.Categories == previous.Categories && current.Resources == previous.Resources {
 		return slices.Concat([]*Snapshot{current}, history[1:]), false

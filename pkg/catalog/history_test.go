@@ -46,6 +46,9 @@ func TestHistoryIsBounded(t *testing.T) {
 			t.Errorf("%s: got %d snapshots, want %d", test.name, len(history), test.want)
 		}
 		for age, s := range history {
+			if (s.Document != nil) != (age == 0) {
+				t.Errorf("%s: only the newest snapshot should have its document, unlike snapshot %d", test.name, age)
+			}
 			if want := fmt.Sprint("c", test.steps-1-age); s.Category(want) == nil {
 				t.Errorf("%s: snapshot %d lacks %s", test.name, age, want)
 			}

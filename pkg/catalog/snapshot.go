@@ -28,6 +28,9 @@ type Snapshot struct {
 	Unavailable []string
 	// Warning says in one printable line why it is incomplete, if it is.
 	Warning string
+	// Document is what it was built from. In a Refresher's history only the newest
+	// snapshot has it, since a document may be far larger than the budget.
+	Document *discovery.Document
 
 	// known holds every group-version, the unavailable ones with their last known resources.
 	known []discovery.GroupVersion
@@ -47,7 +50,7 @@ func build(doc *discovery.Document, previous *Snapshot, now time.Time, budget in
 		previous = &Snapshot{Categories: &Set[*v1alpha1.CategoryMembership]{}, Resources: &Set[*v1alpha1.ResourceMembership]{}}
 	}
 	known, costly, left := affordable(doc.GroupVersions, previous.known, budget)
-	s := &Snapshot{known: known}
+	s := &Snapshot{Document: doc, known: known}
 	for _, gv := range s.known {
 		// Our own group is unavailable until we serve, and is in no category.
 		if gv.Unavailable && gv.Group != v1alpha1.GroupName {

@@ -67,7 +67,6 @@ func serving(group string, hasStatus bool, kinds ...string) discovery.GroupVersi
 }
 
 func (c *cluster) Read(context.Context) (*discovery.Document, error) { return c.doc, nil }
-func (c *cluster) Document() *discovery.Document                     { return c.doc }
 
 func (c *cluster) locked(f func()) {
 	c.mu.Lock()
@@ -171,10 +170,7 @@ func (c *cluster) startBehind(t *testing.T, front http.RoundTripper, o Options) 
 	}
 	refresher := catalog.NewRefresher(c, catalog.DefaultRefresherOptions())
 	o.Categories = []string{"managed"}
-	m := New(client, struct {
-		*catalog.Refresher
-		*cluster
-	}{refresher, c}, o)
+	m := New(client, refresher, o)
 	go refresher.Run(t.Context())
 	go m.Run(t.Context())
 	time.Sleep(1500 * time.Millisecond)

@@ -18,6 +18,7 @@ import (
 func (m *Monitor) readCatalog() <-chan struct{} {
 	state := m.catalog.State()
 	if len(state.History) > 0 {
+		m.doc = state.History[0].Document
 		for _, c := range m.categories {
 			c.setMembership(state.History[0].Categories.Get(c.name), state.Outage != nil)
 		}
@@ -28,9 +29,8 @@ func (m *Monitor) readCatalog() <-chan struct{} {
 
 // follow makes the members those that the categories now want. Categories share a member that they have in common.
 func (m *Monitor) follow() {
-	doc := m.catalog.Document()
-	m.judge.Learn(doc)
-	m.rules.check(doc)
+	m.judge.Learn(m.doc)
+	m.rules.check(m.doc)
 
 	var types, rejudged []objects.Type
 	members := map[string]*member{}

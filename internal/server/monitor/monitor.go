@@ -51,8 +51,6 @@ type Options struct {
 type Catalog interface {
 	State() catalog.State
 	Watch() (release func())
-	// Document returns discovery, as of the newest snapshot or later.
-	Document() *discovery.Document
 }
 
 // Monitor holds the health of categories.
@@ -62,6 +60,7 @@ type Monitor struct {
 	published atomic.Pointer[publication]
 
 	// These belong to Run.
+	doc        *discovery.Document
 	rules      *rules
 	judge      *health.Judge
 	follower   *objects.Follower
