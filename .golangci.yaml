@@ -31,7 +31,7 @@ linters:
           list-mode: lax
           files: ["**/internal/{text,version,objects}/**", "**/pkg/{apis,generated,discovery,catalog}/**", "!$test"]
           deny: [{pkg: github.com/kube-categories/kube-categories/internal/}]
-          allow: [github.com/kube-categories/kube-categories/internal/text, github.com/kube-categories/kube-categories/internal/objects, github.com/kube-categories/kube-categories/internal/cluster/definitions]
+          allow: [github.com/kube-categories/kube-categories/internal/text, github.com/kube-categories/kube-categories/internal/objects]
         types:
           files: ["**/internal/{cluster,selection}/**", "!$test"]
           deny:

@@ -66,12 +66,12 @@ func newDefinedSource(reader catalog.Source, config *rest.Config, timeout time.D
 	return &definedSource{discovery: reader, client: client, timeout: timeout, failing: failing}, nil
 }
 
-// Read fails with definitions.ErrUnread while there may be definitions that it has never seen.
+// Read fails with catalog.ErrDefinitionsUnread while there may be definitions that it has never seen.
 func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
 	doc, err := s.discovery.Read(ctx)
 	if err != nil {
 		if s.follower != nil && !s.follower.latest.Load().read {
-			err = fmt.Errorf("%w: %w", definitions.ErrUnread, err)
+			err = fmt.Errorf("%w: %w", catalog.ErrDefinitionsUnread, err)
 		}
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
 	}
 	s.failing.Set(failing)
 	if !latest.read {
-		return nil, fmt.Errorf("%w: %w", definitions.ErrUnread, latest.err)
+		return nil, fmt.Errorf("%w: %w", catalog.ErrDefinitionsUnread, latest.err)
 	}
 	return s.joiner.Join(doc, latest.items), nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
+	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
 
@@ -96,7 +97,7 @@ func TestDefinitionsStayUnreadWhileDiscoveryFailsOrIsPartial(t *testing.T) {
 		err error
 	}{{doc: docWithCRD}, {err: errors.New("down")}, {doc: &discovery.Document{}}} {
 		c.doc, c.err = reading.doc, reading.err
-		if _, err := s.Read(expired); !errors.Is(err, definitions.ErrUnread) {
+		if _, err := s.Read(expired); !errors.Is(err, catalog.ErrDefinitionsUnread) {
 			t.Errorf("after the reading %+v: got %v", reading, err)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apiserver/pkg/server/healthz"
 	"k8s.io/klog/v2"
 
-	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	"github.com/kube-categories/kube-categories/internal/server/monitor"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -119,7 +118,7 @@ func discoveryRead(refresher *catalog.Refresher) healthz.HealthChecker {
 // definitionsRead fails while the CRD is installed and its objects have never been read.
 func definitionsRead(refresher *catalog.Refresher) healthz.HealthChecker {
 	return healthz.NamedCheck("definitions", func(*http.Request) error {
-		if err := refresher.State().Outage; errors.Is(err, definitions.ErrUnread) {
+		if err := refresher.State().Outage; errors.Is(err, catalog.ErrDefinitionsUnread) {
 			return err
 		}
 		return nil

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
 
@@ -21,6 +20,11 @@ const (
 )
 
 var errStopped = errors.New("shutting down")
+
+// ErrDefinitionsUnread is the failure of a Source that knows of the CategoryDefinition CRD,
+// and has never been able to list the definitions. No earlier snapshot may stand in for its
+// answer, because an admission policy takes a missing category as nothing to protect.
+var ErrDefinitionsUnread = errors.New("the CategoryDefinitions have not been read yet")
 
 // Source reads discovery. It returns the same pointer while nothing changes.
 type Source interface {
@@ -222,7 +226,7 @@ func (r *Refresher) read(ctx context.Context) Reading {
 			r.failingSince = start
 		}
 		r.retryDelay = min(max(firstRetry, 2*r.retryDelay), r.options.IdlePollInterval)
-		if time.Since(r.failingSince) >= maxOutage || errors.Is(err, definitions.ErrUnread) {
+		if time.Since(r.failingSince) >= maxOutage || errors.Is(err, ErrDefinitionsUnread) {
 			r.publish(state.History, err)
 		}
 		return Reading{Err: err, Duration: time.Since(start)}

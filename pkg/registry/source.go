@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/warning"
 
-	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	"github.com/kube-categories/kube-categories/internal/text"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
@@ -48,7 +47,7 @@ type catalogSource[T catalog.Object] struct {
 // warns the caller if the result is incomplete.
 func (s catalogSource[T]) Current(ctx context.Context, lastWillDo bool) (*catalog.Set[T], error) {
 	var snapshot *catalog.Snapshot
-	if state := s.catalog.State(); lastWillDo && len(state.History) > 0 && !errors.Is(state.Outage, definitions.ErrUnread) {
+	if state := s.catalog.State(); lastWillDo && len(state.History) > 0 && !errors.Is(state.Outage, catalog.ErrDefinitionsUnread) {
 		snapshot = state.History[0]
 	} else {
 		var err error
@@ -79,7 +78,7 @@ func (s catalogSource[T]) History() []*catalog.Set[T] {
 func (s catalogSource[T]) Watch() (release func()) { return s.catalog.Watch() }
 
 func unavailable(err error) *apierrors.StatusError {
-	if !errors.Is(err, definitions.ErrUnread) {
+	if !errors.Is(err, catalog.ErrDefinitionsUnread) {
 		err = fmt.Errorf("cannot read discovery from the main API server: %w", err)
 	}
 	status := apierrors.NewServiceUnavailable(text.Escape(err.Error()))

@@ -31,11 +31,6 @@ var (
 	ErrForbidden    = errors.New("not allowed to list CategoryDefinitions")
 )
 
-// ErrUnread is the failure of a source that knows of the CRD, and has never been
-// able to list the definitions. No earlier snapshot may stand in for its answer,
-// because an admission policy takes a missing category as nothing to protect.
-var ErrUnread = errors.New("the CategoryDefinitions have not been read yet")
-
 // Installed reports whether doc has the CRD, or may have it. Ask this before
 // List: RBAC forbids a request before the server looks for its resource.
 func Installed(doc *discovery.Document) bool {
