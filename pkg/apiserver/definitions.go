@@ -48,8 +48,8 @@ type definedSource struct {
 	// failing is 1 while the last list has failed.
 	failing *metrics.Gauge
 
-	follower *follower
-	joiner   definitions.Joiner
+	cache  *definitionCache
+	joiner definitions.Joiner
 }
 
 // newDefinedSource registers a metric, so a process may call it once. The caller sets refresh.
@@ -70,29 +70,29 @@ func newDefinedSource(reader catalog.Source, config *rest.Config, timeout time.D
 func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
 	doc, err := s.discovery.Read(ctx)
 	if err != nil {
-		if s.follower != nil && !s.follower.latest.Load().read {
+		if s.cache != nil && !s.cache.latest.Load().read {
 			err = fmt.Errorf("%w: %w", catalog.ErrDefinitionsUnread, err)
 		}
 		return nil, err
 	}
 	switch installed := definitions.Installed(doc); {
-	case installed && s.follower == nil:
-		s.follower = s.follow(context.WithoutCancel(ctx))
-	case !installed && s.follower != nil && s.follower.latest.Load().mayBeUninstalled():
-		s.follower.stop()
-		s.follower = nil
+	case installed && s.cache == nil:
+		s.cache = s.startCache(context.WithoutCancel(ctx))
+	case !installed && s.cache != nil && s.cache.latest.Load().mayBeUninstalled():
+		s.cache.stop()
+		s.cache = nil
 	}
-	if s.follower == nil {
+	if s.cache == nil {
 		s.failing.Set(0)
 		return doc, nil
 	}
 
 	select {
-	case <-s.follower.read:
-	case <-time.After(time.Until(s.follower.graceEnds)):
+	case <-s.cache.read:
+	case <-time.After(time.Until(s.cache.graceEnds)):
 	case <-ctx.Done():
 	}
-	latest, failing := s.follower.latest.Load(), 0.0
+	latest, failing := s.cache.latest.Load(), 0.0
 	if latest.err != nil {
 		failing = 1
 	}
@@ -103,8 +103,8 @@ func (s *definedSource) Read(ctx context.Context) (*discovery.Document, error) {
 	return s.joiner.Join(doc, latest.items), nil
 }
 
-// follower keeps the definitions current.
-type follower struct {
+// definitionCache holds the latest list of the definitions, which a goroutine keeps current.
+type definitionCache struct {
 	latest atomic.Pointer[listing]
 	// read is closed once a list has succeeded.
 	read      chan struct{}
@@ -127,15 +127,15 @@ func (l *listing) mayBeUninstalled() bool {
 	return l.read && len(l.items) == 0 || errors.Is(l.err, definitions.ErrNotInstalled) || errors.Is(l.err, definitions.ErrForbidden)
 }
 
-func (s *definedSource) follow(ctx context.Context) *follower {
+func (s *definedSource) startCache(ctx context.Context) *definitionCache {
 	ctx, stop := context.WithCancel(ctx)
-	f := &follower{read: make(chan struct{}), graceEnds: time.Now().Add(definitionsGrace), stop: stop}
-	f.latest.Store(&listing{err: errors.New("the main server has not answered")})
+	cache := &definitionCache{read: make(chan struct{}), graceEnds: time.Now().Add(definitionsGrace), stop: stop}
+	cache.latest.Store(&listing{err: errors.New("the main server has not answered")})
 	go func() {
 		// The log gets a line a minute while the definitions may be out of date, not one a second.
 		var logged time.Time
 		for ctx.Err() == nil {
-			if err := s.listAndWait(ctx, f); err != nil && ctx.Err() == nil {
+			if err := s.listAndWait(ctx, cache); err != nil && ctx.Err() == nil {
 				if time.Since(logged) > time.Minute {
 					klog.ErrorS(err, "Cannot follow the CategoryDefinitions, retrying")
 					logged = time.Now()
@@ -144,17 +144,17 @@ func (s *definedSource) follow(ctx context.Context) *follower {
 			}
 		}
 	}()
-	return f
+	return cache
 }
 
 // listAndWait lists the definitions, and returns once they may have changed.
 // The watch only says when to list again, so every state that is served is one
 // that the cluster had. The client's rate limit paces a burst of edits.
-func (s *definedSource) listAndWait(ctx context.Context, f *follower) error {
+func (s *definedSource) listAndWait(ctx context.Context, cache *definitionCache) error {
 	listCtx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	list, err := s.client.List(listCtx)
-	previous := f.latest.Load()
+	previous := cache.latest.Load()
 	next := &listing{items: previous.items, read: previous.read, err: err}
 	if err == nil {
 		for i := range list.Items {
@@ -163,9 +163,9 @@ func (s *definedSource) listAndWait(ctx context.Context, f *follower) error {
 		}
 		next.items, next.read = list.Items, true
 	}
-	f.latest.Store(next)
+	cache.latest.Store(next)
 	if next.read && !previous.read {
-		close(f.read)
+		close(cache.read)
 	}
 	if err == nil || previous.err == nil {
 		s.refresh(ctx)

@@ -62,8 +62,8 @@ func (c *definedCluster) source(t *testing.T) *definedSource {
 		refresh: func(context.Context) {}, failing: metrics.NewGauge(&metrics.GaugeOpts{Name: "unregistered"}),
 	}
 	t.Cleanup(func() {
-		if s.follower != nil {
-			s.follower.stop()
+		if s.cache != nil {
+			s.cache.stop()
 		}
 	})
 	return s
@@ -72,8 +72,8 @@ func (c *definedCluster) source(t *testing.T) *definedSource {
 func TestDefinitionsAreNotAskedForWithoutTheCRD(t *testing.T) {
 	c := &definedCluster{doc: &discovery.Document{}}
 	s := c.source(t)
-	if doc, err := s.Read(t.Context()); doc != c.doc || err != nil || s.follower != nil {
-		t.Errorf("got %+v, %v and the follower %+v", doc, err, s.follower)
+	if doc, err := s.Read(t.Context()); doc != c.doc || err != nil || s.cache != nil {
+		t.Errorf("got %+v, %v and the cache %+v", doc, err, s.cache)
 	}
 }
 

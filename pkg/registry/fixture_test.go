@@ -38,7 +38,7 @@ func (c *cluster) serve(categories ...string) {
 	}})
 }
 
-func startReplica[T catalog.Object](ctx context.Context, k kind[T], from func(Catalog) source[T], c *cluster) *storage[T] {
+func startReplica[T catalog.Object](ctx context.Context, k kind[T], from func(Catalog) setProvider[T], c *cluster) *storage[T] {
 	refresher := catalog.NewRefresher(c, catalog.DefaultRefresherOptions())
 	go refresher.Run(ctx)
 	synctest.Wait()

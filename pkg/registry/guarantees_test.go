@@ -58,7 +58,7 @@ type simulation[T catalog.Object] struct {
 	whole map[string]string
 }
 
-func simulate[T catalog.Object](t *testing.T, seed uint64, k kind[T], from func(Catalog) source[T], seen map[string]int, labelSelectors, fieldSelectors []string) {
+func simulate[T catalog.Object](t *testing.T, seed uint64, k kind[T], from func(Catalog) setProvider[T], seen map[string]int, labelSelectors, fieldSelectors []string) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -56,11 +56,11 @@ func NewHealth(scheme *runtime.Scheme, state func() ([]*catalog.Set[*v1alpha1.Ca
 	if err := healths.addFieldSelectors(scheme); err != nil {
 		return nil, err
 	}
-	return map[string]rest.Storage{healths.plural: healths.newStorage(healthSource(state))}, nil
+	return map[string]rest.Storage{healths.plural: healths.newStorage(monitorSets(state))}, nil
 }
 
-func (k kind[T]) newStorage(from source[T]) *storage[T] {
-	return &storage[T]{kind: k, source: from, encodings: encodingCache[T]{shallowCopy: k.shallowCopy}}
+func (k kind[T]) newStorage(from setProvider[T]) *storage[T] {
+	return &storage[T]{kind: k, sets: from, encodings: encodingCache[T]{shallowCopy: k.shallowCopy}}
 }
 
 func (k kind[T]) addFieldSelectors(scheme *runtime.Scheme) error {

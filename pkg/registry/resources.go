@@ -64,10 +64,10 @@ var healths = kind[*v1alpha1.CategoryHealth]{
 	shallowCopy: shallowCopy[v1alpha1.CategoryHealth],
 }
 
-func categoriesOf(c Catalog) source[*v1alpha1.CategoryMembership] {
-	return catalogSource[*v1alpha1.CategoryMembership]{c, func(s *catalog.Snapshot) *catalog.Set[*v1alpha1.CategoryMembership] { return s.Categories }}
+func categoriesOf(c Catalog) setProvider[*v1alpha1.CategoryMembership] {
+	return catalogSets[*v1alpha1.CategoryMembership]{c, func(s *catalog.Snapshot) *catalog.Set[*v1alpha1.CategoryMembership] { return s.Categories }}
 }
 
-func resourcesOf(c Catalog) source[*v1alpha1.ResourceMembership] {
-	return catalogSource[*v1alpha1.ResourceMembership]{c, func(s *catalog.Snapshot) *catalog.Set[*v1alpha1.ResourceMembership] { return s.Resources }}
+func resourcesOf(c Catalog) setProvider[*v1alpha1.ResourceMembership] {
+	return catalogSets[*v1alpha1.ResourceMembership]{c, func(s *catalog.Snapshot) *catalog.Set[*v1alpha1.ResourceMembership] { return s.Resources }}
 }

@@ -26,7 +26,7 @@ import (
 // given, so each object leaves as a shallow copy or through the encoding cache.
 type storage[T catalog.Object] struct {
 	kind      kind[T]
-	source    source[T]
+	sets      setProvider[T]
 	encodings encodingCache[T]
 }
 
@@ -51,7 +51,7 @@ func (s *storage[T]) Get(ctx context.Context, name string, options *metav1.GetOp
 	if _, err := parseVersion(options.ResourceVersion); err != nil {
 		return nil, err
 	}
-	set, err := s.source.Current(ctx, options.ResourceVersion == "0")
+	set, err := s.sets.Current(ctx, options.ResourceVersion == "0")
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (s *storage[T]) List(ctx context.Context, options *internalversion.ListOpti
 	if err != nil {
 		return nil, err
 	}
-	set, err := s.source.Current(ctx, options.ResourceVersion == "0")
+	set, err := s.sets.Current(ctx, options.ResourceVersion == "0")
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func warnOfUnmatched(ctx context.Context, object runtime.Object) {
 // for, or nil. If a name is given, the version may be that object's.
 func (s *storage[T]) recall(version catalog.Version, name string) *catalog.Set[T] {
 	var found *catalog.Set[T]
-	for _, set := range s.source.History() {
+	for _, set := range s.sets.History() {
 		switch {
 		case set.Version() == version:
 			// A version of our own is safe even if digests collide.

@@ -73,7 +73,7 @@ func TestResourceVersionMatch(t *testing.T) {
 		if items, _ := mustList(t, s, future); items[0].Name != "b" {
 			t.Errorf("NotOlderThan gave %s, want b", items[0].Name)
 		}
-		ahead := fmt.Sprint(s.source.History()[0].Version() + 46<<32) // As a busier replica has it.
+		ahead := fmt.Sprint(s.sets.History()[0].Version() + 46<<32) // As a busier replica has it.
 		if _, got := mustList(t, s, internalversion.ListOptions{ResourceVersion: ahead, ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan}); got != ahead {
 			t.Errorf("NotOlderThan %s gave the version %s", ahead, got)
 		}

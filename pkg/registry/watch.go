@@ -54,7 +54,7 @@ func (s *storage[T]) Watch(ctx context.Context, options *internalversion.ListOpt
 	if err != nil {
 		return nil, err
 	}
-	set, err := s.source.Current(ctx, false)
+	set, err := s.sets.Current(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (s *storage[T]) Watch(ctx context.Context, options *internalversion.ListOpt
 	if !initial && version != 0 {
 		w.sent = s.recall(version, selectedName(options))
 	}
-	release := s.source.Watch()
+	release := s.sets.Watch()
 	go func() {
 		defer utilruntime.HandleCrashWithContext(ctx)
 		defer close(w.result)
@@ -147,7 +147,7 @@ func (w *watcher[T]) follow(ctx context.Context) {
 
 // catchUp sends what has changed since the last set that was sent.
 func (w *watcher[T]) catchUp(ctx context.Context) (superseded <-chan struct{}, outage error) {
-	current, superseded, outage := w.source.Latest()
+	current, superseded, outage := w.sets.Latest()
 	if current == w.sent {
 		return superseded, outage
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 )
 
-// source is where the objects of one kind come from.
-type source[T catalog.Object] interface {
+// setProvider gives storage the current and the recent objects of one kind.
+type setProvider[T catalog.Object] interface {
 	// Current returns the set to answer a request from.
 	Current(ctx context.Context, lastWillDo bool) (*catalog.Set[T], error)
 	// Latest returns the newest set, a channel that is closed when there may be
@@ -37,15 +37,15 @@ type Catalog interface {
 	Watch() (release func())
 }
 
-// catalogSource takes one set from each snapshot of discovery.
-type catalogSource[T catalog.Object] struct {
+// catalogSets takes one set from each snapshot of discovery.
+type catalogSets[T catalog.Object] struct {
 	catalog Catalog
 	set     func(*catalog.Snapshot) *catalog.Set[T]
 }
 
 // Current reads discovery, unless the caller accepts the last reading, and
 // warns the caller if the result is incomplete.
-func (s catalogSource[T]) Current(ctx context.Context, lastWillDo bool) (*catalog.Set[T], error) {
+func (s catalogSets[T]) Current(ctx context.Context, lastWillDo bool) (*catalog.Set[T], error) {
 	var snapshot *catalog.Snapshot
 	if state := s.catalog.State(); lastWillDo && len(state.History) > 0 && !errors.Is(state.Outage, catalog.ErrDefinitionsUnread) {
 		snapshot = state.History[0]
@@ -62,12 +62,12 @@ func (s catalogSource[T]) Current(ctx context.Context, lastWillDo bool) (*catalo
 	return s.set(snapshot), nil
 }
 
-func (s catalogSource[T]) Latest() (*catalog.Set[T], <-chan struct{}, error) {
+func (s catalogSets[T]) Latest() (*catalog.Set[T], <-chan struct{}, error) {
 	state := s.catalog.State()
 	return s.set(state.History[0]), state.Superseded, state.Outage
 }
 
-func (s catalogSource[T]) History() []*catalog.Set[T] {
+func (s catalogSets[T]) History() []*catalog.Set[T] {
 	var sets []*catalog.Set[T]
 	for _, snapshot := range s.catalog.State().History {
 		sets = append(sets, s.set(snapshot))
@@ -75,7 +75,7 @@ func (s catalogSource[T]) History() []*catalog.Set[T] {
 	return sets
 }
 
-func (s catalogSource[T]) Watch() (release func()) { return s.catalog.Watch() }
+func (s catalogSets[T]) Watch() (release func()) { return s.catalog.Watch() }
 
 func unavailable(err error) *apierrors.StatusError {
 	if !errors.Is(err, catalog.ErrDefinitionsUnread) {
@@ -88,19 +88,19 @@ func unavailable(err error) *apierrors.StatusError {
 
 type healthSet = catalog.Set[*v1alpha1.CategoryHealth]
 
-// healthSource never waits and never fails, since its objects say what they lack.
-type healthSource func() (history []*healthSet, superseded <-chan struct{})
+// monitorSets never waits and never fails, since its objects say what they lack.
+type monitorSets func() (history []*healthSet, superseded <-chan struct{})
 
-func (s healthSource) Current(context.Context, bool) (*healthSet, error) { return s.History()[0], nil }
+func (s monitorSets) Current(context.Context, bool) (*healthSet, error) { return s.History()[0], nil }
 
-func (s healthSource) Latest() (*healthSet, <-chan struct{}, error) {
+func (s monitorSets) Latest() (*healthSet, <-chan struct{}, error) {
 	history, superseded := s()
 	return history[0], superseded, nil
 }
 
-func (s healthSource) History() []*healthSet {
+func (s monitorSets) History() []*healthSet {
 	history, _ := s()
 	return history
 }
 
-func (healthSource) Watch() (release func()) { return func() {} }
+func (monitorSets) Watch() (release func()) { return func() {} }
