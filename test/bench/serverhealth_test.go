@@ -21,6 +21,7 @@ func BenchmarkHealth(b *testing.B) {
 	b.Run("20000", func(b *testing.B) {
 		c := withCRDs(b, 20_000)
 		b.Run("off", func(b *testing.B) { c.idleRequests(b, c.serve(b)) })
+		b.Run("cost", c.costToAPIServer)
 		b.Run("restart-bare", func(b *testing.B) {
 			c.restart(b, func(ctx context.Context) error { return c.bareGet(ctx, c.user.Config.Host) })
 		})
@@ -88,9 +89,16 @@ func (c *cluster) idleRequests(b *testing.B, server *harness.Server) {
 
 func (c *cluster) requestCounts(b *testing.B) (lists, watches float64) {
 	b.Helper()
+	sum := c.apiServerMetrics(b)
+	return sum("apiserver_request_total{", `verb="LIST"`), sum("apiserver_longrunning_requests{", `verb="WATCH"`)
+}
+
+// apiServerMetrics scrapes kube-apiserver, and returns a function that adds up a metric's series that have a label.
+func (c *cluster) apiServerMetrics(b *testing.B) func(metric, label string) float64 {
+	b.Helper()
 	page, err := c.Admin.Get(b.Context(), "/metrics")
 	must(b, err)
-	sum := func(metric, label string) (total float64) {
+	return func(metric, label string) (total float64) {
 		for line := range strings.Lines(string(page)) {
 			if strings.HasPrefix(line, metric) && strings.Contains(line, label) {
 				value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
@@ -100,5 +108,4 @@ func (c *cluster) requestCounts(b *testing.B) (lists, watches float64) {
 		}
 		return total
 	}
-	return sum("apiserver_request_total{", `verb="LIST"`), sum("apiserver_longrunning_requests{", `verb="WATCH"`)
 }

@@ -1,0 +1,65 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package bench
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/kube-categories/kube-categories/test/harness"
+)
+
+// costToAPIServer measures what each replica that follows health adds to kube-apiserver. As in
+// any real cluster, kube-controller-manager runs, and its garbage collector watches every type.
+func (c *cluster) costToAPIServer(b *testing.B) {
+	_, watches := c.requestCounts(b)
+	manager, err := c.StartControllerManager("*")
+	must(b, err)
+	b.Cleanup(manager.Kill)
+	account, err := c.Install(b.Context())
+	must(b, err)
+
+	for replicas := range 3 {
+		if replicas > 0 {
+			server, err := c.StartServer(account, harness.FreePort(), "--health-categories=managed")
+			must(b, err)
+			b.Cleanup(server.Kill)
+		}
+		// The newcomer is done when it has a watch for each type, and opens no more.
+		least := watches + float64(len(c.managed))
+		c.eventually(b, func(context.Context) error {
+			time.Sleep(10 * time.Second)
+			before := watches
+			if _, watches = c.requestCounts(b); watches < least || watches > before {
+				return fmt.Errorf("%.0f watches are open, after %.0f", watches, before)
+			}
+			return nil
+		})
+		b.Run(fmt.Sprint(replicas, "-replicas"), func(b *testing.B) {
+			c.reportAPIServer(b)
+			b.ReportMetric(watches, "watches")
+		})
+	}
+}
+
+// reportAPIServer reports what kube-apiserver uses while nothing happens. Its resident memory swings
+// with its garbage, so the figure to compare is what is live: its heap after a collection, and its stacks.
+func (c *cluster) reportAPIServer(b *testing.B) {
+	b.Helper()
+	_, err := c.Admin.Get(b.Context(), "/debug/pprof/heap?gc=1")
+	must(b, err)
+	sum := c.apiServerMetrics(b)
+	millicores := cpuMeter(b, c.APIServerPID())
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(millicores(), "apiserver-millicores")
+	b.ReportMetric((sum("go_gc_heap_live_bytes ", "")+sum("go_memstats_stack_inuse_bytes ", ""))/(1<<20), "apiserver-live-MiB")
+	resident, err := harness.MemoryMiB(c.APIServerPID(), "RssAnon")
+	must(b, err)
+	b.ReportMetric(resident, "apiserver-MiB")
+}
