@@ -29,6 +29,7 @@ func (m *mirror) list(ctx context.Context, t *Type) error {
 		m.listFailed = err != nil
 		if err != nil {
 			release()
+			m.wasted += p.size.total
 			return err
 		}
 		m.apply(watch.Modified, page)
@@ -46,9 +47,10 @@ func (m *mirror) list(ctx context.Context, t *Type) error {
 	m.apply(watch.Deleted, pageOf(gone))
 	// No watch can begin from pages of different moments: it would miss a deletion between them.
 	if p.mixed {
+		m.wasted += p.size.total
 		return errMixed
 	}
-	m.listed, m.version = true, p.version
+	m.listed, m.version, m.wasted = true, p.version, 0
 	return nil
 }
 

@@ -24,6 +24,8 @@ type page struct {
 	metav1.ListMeta
 	columns []metav1.TableColumnDefinition
 	items   []Item
+	// bytes is the size of a list's response.
+	bytes int
 }
 
 // envelope is a Table, a list or a single object, since a server may answer in any form.

@@ -57,6 +57,8 @@ const (
 	leaders = 2
 	// laneDepth is the most pages that wait in one lane.
 	laneDepth = 2
+	// objectBytes is how much memory counts as one object in the budget.
+	objectBytes = 4 << 10
 )
 
 // part is a piece of one type's list. Only the last can have an error.
@@ -85,7 +87,7 @@ type budget struct {
 // reserve waits for room for the lane's next page, and returns how much it took. A leader takes none, because
 // the lanes behind it free theirs only after it has ended.
 func (b budget) reserve(l *lane) int64 {
-	n := int64(min(max(l.pager.limit(), firstPageSize), b.size))
+	n := int64(min(max(l.pager.limit(), l.pager.size.expectedBytes(l.pager.limit())/objectBytes, firstPageSize), b.size))
 	if b.objects.Acquire(l.waiting, n) != nil {
 		return 0
 	}
@@ -138,10 +140,11 @@ func (l *lane) run(ctx context.Context, b budget) {
 		held := b.reserve(l)
 		page, err := l.pager.next(ctx)
 		items := slices.DeleteFunc(page.items, func(item Item) bool { return !q.keeps(item) })
+		weight := max(len(items), page.bytes*len(items)/max(len(page.items), 1)/objectBytes)
 		p := part{
 			Batch: Batch{Type: *l.pager.t, Event: watch.Added, Columns: page.columns, Items: items, More: !l.pager.done && err == nil},
 			err:   err,
-			held:  min(held, int64(len(items))),
+			held:  min(held, int64(weight)),
 		}
 		b.objects.Release(held - p.held)
 		if !p.More && q.OnListed != nil {

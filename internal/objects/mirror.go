@@ -45,12 +45,14 @@ type mirror struct {
 	fault  *fault
 	// polled is set if the last attempt could not watch, and listFailed if the last page could not be read.
 	polled, listFailed bool
+	// wasted is how many bytes the lists have read that failed since the last good one.
+	wasted int
 }
 
 // run returns when ctx is done, or when more attempts would be of no use.
 func (m *mirror) run(ctx context.Context) {
 	for pause := minPause; ctx.Err() == nil; pause *= 2 {
-		start, version := time.Now(), m.version
+		start, version, wastedBefore := time.Now(), m.version, m.wasted
 		if m.resend.Swap(false) {
 			m.forgetVersions()
 			m.send(ctx, Expired{*m.current.Load()})
@@ -85,9 +87,18 @@ func (m *mirror) run(ctx context.Context) {
 		if !m.fault.refused {
 			pause = min(pause, maxPause)
 		}
-		sleep(ctx, requestedDelay(err))
+		sleep(ctx, max(requestedDelay(err), m.pauseForWaste(wastedBefore)))
 		m.pacer.wait(ctx, *m.fault, pause)
 	}
+}
+
+// pauseForWaste slows down a type whose lists read much and then fail, the more the longer that goes on.
+// An attempt that read nothing, as while the server is down, is cheap to repeat.
+func (m *mirror) pauseForWaste(before int) time.Duration {
+	if m.wasted == before {
+		return 0
+	}
+	return min(time.Duration(m.wasted/wastedBytesPerSecond)*time.Second, maxRefusedPause)
 }
 
 // isRefusal reports whether the same request is likely to fail again.

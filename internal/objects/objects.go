@@ -22,7 +22,7 @@ type Query struct {
 	Table bool
 	// Whole, if set, says of which types more than the objects' metadata is needed.
 	Whole func(Type) bool
-	// ChunkSize is the most objects in one response. Zero means no limit.
+	// ChunkSize is the most objects in one response, which has fewer if they are large. Zero means no limit.
 	ChunkSize int
 	// OnListed, if set, is called from any goroutine as List ends a type.
 	OnListed func()

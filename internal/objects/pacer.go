@@ -18,6 +18,8 @@ const (
 	// maxRefusedPause is for a type that has never been allowed. A tenant may be
 	// denied thousands, and asking often would fill the audit log.
 	maxRefusedPause = 5 * time.Minute
+	// wastedBytesPerSecond turns what failed lists have read into a pause, which can also reach maxRefusedPause.
+	wastedBytesPerSecond = 4 << 20
 	// spacing is the mean time between the attempts of all the types that fail alike.
 	spacing = 50 * time.Millisecond
 )

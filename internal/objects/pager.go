@@ -13,18 +13,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-const (
-	// firstPageSize is small because many types are read at once, and most have few objects.
-	firstPageSize = 50
-	// maxExpiries is how often a list's token may expire without progress in between.
-	maxExpiries = 3
-)
+// maxExpiries is how often a list's token may expire without progress in between.
+const maxExpiries = 3
 
 // pager reads the list of one type, page by page.
 type pager struct {
 	client *Client
 	t      *Type
 	query  *Query
+	size   pageSize
 
 	started, done bool
 	token         string
@@ -40,12 +37,7 @@ type pager struct {
 	expiries  int
 }
 
-func (p *pager) limit() int {
-	if !p.started {
-		return min(firstPageSize, p.query.ChunkSize)
-	}
-	return p.query.ChunkSize
-}
+func (p *pager) limit() int { return min(p.size.objects(), p.query.ChunkSize) }
 
 // next returns the next page, which may be empty.
 func (p *pager) next(ctx context.Context) (page, error) {
@@ -55,13 +47,17 @@ func (p *pager) next(ctx context.Context) (page, error) {
 	}
 	var result page
 	err := p.client.do(ctx, r, func(body io.Reader, _ func()) error {
-		data, err := io.ReadAll(body)
+		data, err := p.size.read(body, p.limit())
 		if err == nil {
 			result, err = r.decodeList(data)
+			result.bytes = len(data)
 		}
 		return err
 	})
 	switch {
+	case errors.Is(err, errOversized):
+		p.size.shrink()
+		return page{}, nil
 	case !p.started && len(p.t.Names) > 0 && (apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)):
 		return p.getEach(ctx)
 	case p.token != "" && isExpired(err):
@@ -74,6 +70,7 @@ func (p *pager) next(ctx context.Context) (page, error) {
 		p.version = result.ResourceVersion
 	}
 	p.started, p.token, p.done = true, result.Continue, result.Continue == ""
+	p.size.learn(result)
 
 	if p.restarted {
 		given := p.last
