@@ -33,7 +33,7 @@ var (
 // check looks for one kind of cause.
 type check struct {
 	name string
-	// types are those of the objects that it looks at. Without any it takes every type, but gets no content.
+	// types are those of the objects that it looks at. A check without any looks at every type, but may not read the content.
 	types []string
 	// states are those that such an object must have when it is judged alone.
 	states []verdict.State

@@ -54,7 +54,8 @@ func (c container) says(message string) string {
 	return "container " + c.Name + ": " + message
 }
 
-// blame returns a finding about what runs in the container, so two programs never have one such cause. The Event may be nil.
+// blame returns a finding about the program in the container. Its cause includes the image and the command,
+// so that two programs that fail alike get two rows. The Event may be nil.
 func (c container) blame(s *subject, cause string, previous bool, e *event) *finding {
 	f := &finding{cause: fmt.Sprintln(c.spec.Image, c.spec.Command, c.spec.Args, c.says(cause))}
 	if e != nil {

@@ -38,8 +38,8 @@ var (
 )
 
 // events reads the core group's Events, which the role "view" may read.
-func events(fields ...string) *source[*event] {
-	return &source[*event]{namespaced("events", "Event").where(fields...), func(encoded []byte) (*event, []string) {
+func events(fields ...string) *index[*event] {
+	return &index[*event]{namespaced("events", "Event").where(fields...), func(encoded []byte) (*event, []string) {
 		e := decode[struct {
 			InvolvedObject                           struct{ Kind, Name, UID, FieldPath string }
 			Reason, Message, Type                    string
@@ -56,7 +56,7 @@ func events(fields ...string) *source[*event] {
 }
 
 // newest returns the object's last Event that matches, or nil. Times are in seconds, and of two in one second a warning wins.
-func newest(from *source[*event], l lookup, uid types.UID, matches func(*event) bool) (found *event) {
+func newest(from *index[*event], l lookup, uid types.UID, matches func(*event) bool) (found *event) {
 	all, _ := from.all(l, string(uid))
 	for _, e := range all {
 		if (found == nil || e.last.After(found.last) || e.last.Equal(found.last) && e.warning) && matches(e) {
@@ -92,7 +92,7 @@ func missingNowExists(l lookup, message string) bool {
 	if m == nil {
 		return false
 	}
-	from := map[string]*source[struct{}]{"configmap": configMaps, "secret": secrets, "serviceaccount": serviceAccounts}[m[1]]
+	from := map[string]*index[struct{}]{"configmap": configMaps, "secret": secrets, "serviceaccount": serviceAccounts}[m[1]]
 	return from.has(l, m[2]) == present
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // podOwners are the controllers that leave a failed pod in place when they make another.
-var podOwners = map[string]*source[*workload]{
+var podOwners = map[string]*index[*workload]{
 	"ReplicaSet": replicaSets, "ReplicationController": replicationControllers, "DaemonSet": daemonSets, "Job": jobs,
 }
 
@@ -42,7 +42,8 @@ var replacedPod = check{
 	},
 }
 
-// hasReplacement does not wait for the successor of an evicted pod to be ready, since that has a verdict of its own.
+// hasReplacement reports whether the owner has made up for a failed pod.
+// The successor of an evicted pod need only exist, since it has a verdict of its own.
 func hasReplacement(s *subject, owner *workload) bool {
 	evicted := endOf(s).Reason == "Evicted"
 	if s.Owner.Kind == "Job" {
@@ -57,7 +58,7 @@ type podEnd struct {
 	Reason string
 }
 
-// endOf does not decode the many pods that crash without having ended.
+// endOf returns the phase and the reason of a pod that may have failed. A search of the text spares it decoding the others.
 func endOf(s *subject) podEnd {
 	encoded := s.content()
 	if !bytes.Contains(encoded, []byte(`"`+corev1.PodFailed+`"`)) {

@@ -16,8 +16,8 @@ type query struct {
 	metadataOnly bool
 }
 
-// source is a query with what is kept of each of its objects.
-type source[T any] struct {
+// index holds what checks need of each object in a list, under the keys by which they look it up.
+type index[T any] struct {
 	query
 	// keep returns the keys under which the object is found. Without any it is dropped.
 	keep func(encoded []byte) (T, []string)
@@ -41,7 +41,7 @@ type lookup struct {
 }
 
 // all returns the objects under a key. They must not be modified.
-func (s *source[T]) all(l lookup, key string) ([]T, presence) {
+func (s *index[T]) all(l lookup, key string) ([]T, presence) {
 	if !l.cache.allows(l.check, &s.query) {
 		return nil, unreadable
 	}
@@ -64,7 +64,7 @@ func (s *source[T]) all(l lookup, key string) ([]T, presence) {
 }
 
 // get returns the object under a key that is unique.
-func (s *source[T]) get(l lookup, key string) (value T, p presence) {
+func (s *index[T]) get(l lookup, key string) (value T, p presence) {
 	values, p := s.all(l, key)
 	if p == present {
 		value = values[0]
@@ -73,7 +73,7 @@ func (s *source[T]) get(l lookup, key string) (value T, p presence) {
 }
 
 // has returns the presence of the objects under a key.
-func (s *source[T]) has(l lookup, key string) presence {
+func (s *index[T]) has(l lookup, key string) presence {
 	_, p := s.all(l, key)
 	return p
 }
@@ -81,7 +81,7 @@ func (s *source[T]) has(l lookup, key string) presence {
 // lister passes the objects of a namespace, or of all, to each. It reports whether that was all of them.
 type lister func(q *query, namespace string, each func(namespace string, encoded []byte)) bool
 
-// cache lists each source when a check first reads it, so nothing is fetched for a cause that is not in question.
+// cache fills each index when a check first reads it, so nothing is fetched for a cause that is not in question.
 type cache struct {
 	list   lister
 	allows func(*check, *query) bool
@@ -90,14 +90,14 @@ type cache struct {
 
 func newCache(list lister) *cache { return &cache{list: list, allows: (*check).declares} }
 
-// manyNamespaces is the number of lists after which one across all namespaces is taken to be cheaper than more.
+// manyNamespaces is how many namespaces are listed one by one. For more, a single list across all of them is cheaper.
 const manyNamespaces = 16
 
 type entry struct{ namespace, key string }
 
 type listing[T any] func() (map[entry][]T, bool)
 
-// table holds the lists of one source.
+// table holds the lists of one index.
 type table[T any] struct {
 	newListing func(namespace string) listing[T]
 	everywhere listing[T]
@@ -106,7 +106,7 @@ type table[T any] struct {
 	byNamespace map[string]listing[T]
 }
 
-func newTable[T any](s *source[T], c *cache) *table[T] {
+func newTable[T any](s *index[T], c *cache) *table[T] {
 	newListing := func(namespace string) listing[T] {
 		return sync.OnceValues(func() (map[entry][]T, bool) {
 			found := map[entry][]T{}
@@ -135,7 +135,7 @@ func (t *table[T]) in(namespace string) (map[entry][]T, bool) {
 	return list()
 }
 
-// everywhereOr still serves a user whose rights are bound in each namespace.
+// everywhereOr lists across all namespaces, and falls back to one namespace for a user who has rights only there.
 func (t *table[T]) everywhereOr(alone listing[T]) listing[T] {
 	return func() (map[entry][]T, bool) {
 		if found, ok := t.everywhere(); ok {

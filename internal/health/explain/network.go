@@ -169,7 +169,7 @@ func missingTargetPorts(ports []corev1.ServicePort, pods []*livePod) *finding {
 // selectsNoPod tells a wrong selector from a workload that has no pods just now.
 func selectsNoPod(selector labels.Set, l lookup) *finding {
 	var idle bool
-	for _, from := range []*source[*workload]{deployments, statefulSets, daemonSets, replicaSets, replicationControllers, cronJobs, jobs} {
+	for _, from := range []*index[*workload]{deployments, statefulSets, daemonSets, replicaSets, replicationControllers, cronJobs, jobs} {
 		all, p := from.all(l, everything)
 		// What cannot be read may hold a workload that is scaled to zero.
 		idle = idle || p == unreadable

@@ -42,8 +42,8 @@ var (
 )
 
 // workloads are found by their UIDs, and by ownedBy.
-func workloads(name, kind string) *source[*workload] {
-	return &source[*workload]{namespaced(name, kind), func(encoded []byte) (*workload, []string) {
+func workloads(name, kind string) *index[*workload] {
+	return &index[*workload]{namespaced(name, kind), func(encoded []byte) (*workload, []string) {
 		w := decodeWorkload(encoded)
 		return w, []string{everything, string(w.uid), ownedBy(w.ownerUID)}
 	}}

@@ -78,7 +78,7 @@ func isVolumeError(e *event) bool {
 // configVolume is a ConfigMap or a Secret that a volume is made from.
 type configVolume struct {
 	volume, name string
-	from         *source[struct{}]
+	from         *index[struct{}]
 	items        []corev1.KeyToPath
 	optional     bool
 }
@@ -91,7 +91,7 @@ func configVolumes(p *corev1.Pod) (found []configVolume) {
 		}) {
 			continue
 		}
-		add := func(from *source[struct{}], name string, items []corev1.KeyToPath, optional *bool) {
+		add := func(from *index[struct{}], name string, items []corev1.KeyToPath, optional *bool) {
 			// Kubernetes gives every pod these two, so their absence is left to the Events.
 			byDefault := name == "kube-root-ca.crt" || name == "openshift-service-ca.crt"
 			found = append(found, configVolume{v.Name, name, from, items, byDefault || ptr.Deref(optional, false)})

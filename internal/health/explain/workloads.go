@@ -46,7 +46,7 @@ var cronJobCreation = check{
 		if cronJob.lastScheduled.After(e.last) || quotaNowAllows(l, e.message) {
 			return nil
 		}
-		// A Job that is created late still has the time for which it was scheduled, so only the Job shows the repair.
+		// lastScheduleTime is when a run was due, even if its Job was created much later. So only the Job shows that the refusal is over.
 		owned, _ := jobs.all(l, ownedBy(s.UID))
 		createdSince := func(job *workload) bool {
 			return job.created.After(e.last) || strings.Contains(e.message, `"`+job.name+`"`)
@@ -93,7 +93,7 @@ type unreadyPod struct {
 }
 
 // unreadyPods are found by the UID of their controller.
-var unreadyPods = &source[*unreadyPod]{namespaced("pods", "Pod").where("status.phase!=Succeeded"), func(encoded []byte) (*unreadyPod, []string) {
+var unreadyPods = &index[*unreadyPod]{namespaced("pods", "Pod").where("status.phase!=Succeeded"), func(encoded []byte) (*unreadyPod, []string) {
 	v := new(verdict.Rulebook).Of(verdict.Type{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), HasStatus: true}, encoded, time.Now())
 	if v.State == verdict.Ready {
 		return nil, nil
@@ -117,7 +117,7 @@ var workloadPods = check{
 	reads:  []*query{&unreadyPods.query, &replicaSets.query, &jobs.query},
 	run: func(s *subject, l lookup) *finding {
 		owners := []types.UID{s.UID}
-		if between := map[string]*source[*workload]{"Deployment": replicaSets, "CronJob": jobs}[s.Kind]; between != nil {
+		if between := map[string]*index[*workload]{"Deployment": replicaSets, "CronJob": jobs}[s.Kind]; between != nil {
 			owned, _ := between.all(l, ownedBy(s.UID))
 			for _, w := range owned {
 				owners = append(owners, w.uid)

@@ -5,11 +5,8 @@ package verdict
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 type condition struct {
@@ -17,27 +14,8 @@ type condition struct {
 	ObservedGeneration, LastTransitionTime, LastUpdateTime scalar
 }
 
-var (
-	// summaries are the conditions that sum up the others, in order of rank.
-	summaries = []scalar{"Ready", "Available", "Healthy", "Succeeded", "Complete"}
-	// essentials count even beside a summary that is true.
-	essentials = sets.New[scalar]("Available", "Healthy", "Programmed", "Installed", "Reconciled", "Scheduled")
-	// refusals are errors when they are false, unless their reason says otherwise.
-	refusals = sets.New[scalar]("Synced", "Accepted", "Admitted", "ResolvedRefs", "Succeeded", "Valid", "LastAsyncOperation")
-	// activities end the types that are true while a controller is at work.
-	activities = wordSet(`reconciling progressing issuing creating updating upgrading initializing provisioning deploying pending waiting progress
-		installing restarting resizing restoring migrating rebalancing remediating`)
-	// settings end the types that name a feature, as in FallbackConfigured, whatever words come before.
-	settings = wordSet("configured defined set disabled resolved handled cleared checked free")
-	// advice are the conditions that say what could be done next, and nothing of how the object is now.
-	advice = sets.New[scalar]("", "Warning", "RetrievedUpdates")
-	// lacks are in the types that, like NotReady, are true while something is missing.
-	lacks = wordSet("unavailable unready partially")
-	// endings end the types that are true when the work is over, however it went.
-	endings = wordSet("finished done complete completed")
-	// completions are in the reason of a "Progressing" that stays true after the work, as a Deployment's does.
-	completions = wordSet("available complete completed")
-)
+// summaries are the conditions that sum up the others, in order of rank.
+var summaries = []scalar{"Ready", "Available", "Healthy", "Succeeded", "Complete"}
 
 // conditions returns the newest condition of each type. They may be a list, or a map by type.
 func (f fields) conditions() []condition {
@@ -56,7 +34,7 @@ func (f fields) conditions() []condition {
 		case !repeated:
 			index[c.Type] = len(newest)
 			newest = append(newest, c)
-		// Controllers append, unless the times say otherwise.
+		// Controllers append, so the later entry is the newer one unless its time is earlier.
 		case c.LastTransitionTime.time().IsZero() || !c.LastTransitionTime.time().Before(newest[i].LastTransitionTime.time()):
 			newest[i] = c
 		}
@@ -64,7 +42,7 @@ func (f fields) conditions() []condition {
 	return newest
 }
 
-// is also takes a boolean, and a status that is left out as true.
+// is compares the status in any case of letters, since some controllers write a boolean. A missing status counts as true.
 func (c condition) is(status string) bool {
 	return strings.EqualFold(string(cmp.Or(c.Status, "True")), status)
 }
@@ -111,62 +89,7 @@ func (o *object) ofConditions(conditions []condition) (v Verdict, current bool) 
 	return v, newest > 0
 }
 
-// state returns what a condition says. One that is overruled by a summary counts only if it is grave.
-func (c condition) state(overruled bool) State {
-	name, reason := split(path.Base(string(c.Type))), split(string(c.Reason))
-	switch {
-	case advice.Has(c.Type) || strings.HasSuffix(string(c.Type), "Upgradeable") || name.has(badWords, true):
-		return Unknown
-	case name.namesProblem():
-		// Beside a summary it must be plainly a problem: Degraded is, but FailureDomainSpread and DeprecationWarning are not.
-		plain := name.endsIn(badWords) && name[len(name)-1] != "warning" || name[0] == "failed" || reason.state() == Failed
-		return when(c.is("True") && (plain || !overruled), Failed)
-	case name.endsIn(pausedWords):
-		// With BackupsSuspended only a part is at rest, but with ReconciliationPaused it is all.
-		return when(c.is("True") && (len(name) == 1 || strings.HasPrefix(name[0], "reconcil")), Suspended)
-	case name.endsIn(activities) && c.is("True"):
-		return when(!reason.has(completions, false), Progressing)
-	case name.denies(goodWords) || name.has(lacks, false):
-		return when(c.is("True") && !overruled, c.shortfall(reason))
-	case c.is("True") && name.endsIn(endings) && reason.has(badWords, false):
-		return Failed
-	case c.is("True"):
-		return when(name.endsIn(goodWords) && c.Status != "", Ready)
-	case essentials.Has(c.Type) || refusals.Has(c.Type) || (name.endsIn(goodWords) || c.Reason == "Pending") && !overruled:
-		return c.shortfall(reason)
-	}
-	return when(c.Severity == "Error" || c.is("False") && reason.has(badWords, false), Failed)
-}
-
-// namesProblem reports whether a condition of this type is bad when true. The last word has the most to say:
-// FailureDomainsAvailable is good, though FailedToBecomeAvailable is not.
-func (p phrase) namesProblem() bool {
-	good := p.endsIn(goodWords) || p.endsIn(goodPhases) || p.endsIn(settings)
-	return p.has(badWords, false) && (!good || slices.Contains(p, "to") || slices.ContainsFunc(p, negations.Has))
-}
-
-// shortfall tells why a condition is not as it should be.
-func (c condition) shortfall(reason phrase) State {
-	said, message := reason.state(), split(string(c.Message))
-	switch {
-	case c.Severity == "Error":
-		return Failed
-	case said == Failed || said == Suspended:
-		return said
-	case c.is("Unknown") || c.Severity == "Info":
-		return Progressing
-	case refusals.Has(c.Type) && !reason.has(activities, false):
-		return Failed
-	case said == Progressing:
-		// A controller that is at work may mention errors in passing, but does not begin with one.
-		message = message[:min(1, len(message))]
-	}
-	if message.state() == Failed {
-		return Failed
-	}
-	return Progressing
-}
-
+// when returns the state if it applies, and otherwise Unknown.
 func when(applies bool, state State) State {
 	if applies {
 		return state
@@ -174,10 +97,10 @@ func when(applies bool, state State) State {
 	return Unknown
 }
 
-// gravity orders evidence. Unknown stands for none, and a pause never hides a failure.
+// gravity ranks the states. Unknown is lowest, since it says nothing, and Failed is above Suspended, so that a pause hides no failure.
 var gravity = map[State]int{Ready: 1, Progressing: 2, Suspended: 3, Failed: 4}
 
-// graver returns the weightier evidence, and of two of a kind the one that says more.
+// graver returns the verdict with the graver state, or with the longer message if the states are the same.
 func graver(a, b Verdict) Verdict {
 	if b.State != Unknown && cmp.Or(gravity[b.State]-gravity[a.State], len(b.Message)-len(a.Message)) > 0 {
 		a, b = b, a

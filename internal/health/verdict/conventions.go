@@ -41,7 +41,7 @@ func byConvention(o *object) Verdict {
 	v, current := o.ofConditions(o.conditions)
 	summary, _ := find(o.conditions, summaries...)
 	for _, more := range []Verdict{ofPhases(o.Status, maxDepth, o.isTask()), o.ofReplicas()} {
-		// A controller that says Ready knows best whether its work is far enough along, unless it is rolling out.
+		// Ready=True overrules a phase or a count that is only Progressing, but not a rollout that has yet to update some replicas.
 		if summary.Type != "Ready" || more.State != Progressing || v.State != Ready || more.Reason == "LessUpdated" {
 			v = graver(v, more)
 		}
@@ -63,7 +63,7 @@ func byConvention(o *object) Verdict {
 // passive judges a type that does its job by existing, and whose status mostly keeps records.
 func passive(o *object) Verdict {
 	v := graver(byConvention(o), ofErrorFields(o.Status, maxDepth))
-	// It has no work to report on, so a true condition that sounds like a complaint is one.
+	// Such a type reports no progress, so a true condition such as MissingAuthSecret can only be an error.
 	for _, c := range o.conditions {
 		name := split(string(c.Type))
 		if c.is("True") && !name.has(badWords, true) && (name.has(complaints, false) || split(string(c.Reason)).state() == Failed) {

@@ -18,7 +18,7 @@ func (o *object) ofParts() Verdict {
 		if key == "conditions" || name.has(pastWords, false) {
 			continue
 		}
-		// A part that stands alone can fail the whole, but cannot vouch for it.
+		// A single nested struct can make the object Failed, but its being well does not make the object Ready.
 		part := o.Status.object(key)
 		v = graver(v, onlyFailure(o.ofPart(part, "phase", "health")))
 		// Other structs, such as Crossplane's atProvider, describe something else than the object.
@@ -64,7 +64,7 @@ func (o *object) ofPart(part fields, phaseFields ...string) Verdict {
 		return Verdict{State: Unknown}
 	}
 	v, _ := o.ofConditions(part.conditions())
-	// Other words than those of failure may be steps that have been passed.
+	// Only a failure counts. A word such as "Pending" in a part may describe a step that the object no longer waits for.
 	for _, key := range phaseFields {
 		if word := part.text(key); split(word).state() == Failed {
 			v = graver(v, Verdict{State: Failed, Reason: word, Message: part.explanation()})
@@ -80,8 +80,8 @@ func onlyFailure(v Verdict) Verdict {
 	return v
 }
 
-// withoutLeftovers drops the entries that a Gateway API controller has moved on
-// without. It writes all of its own at once, but may forget a former parent's.
+// withoutLeftovers drops the entries that a Gateway API controller forgot to remove, such as that of a former parent.
+// A controller writes all its entries at once, so one of an old generation is left over if another is current.
 func (o *object) withoutLeftovers(entries []fields) []fields {
 	current := func(f fields) bool {
 		return slices.ContainsFunc(f.conditions(), func(c condition) bool { return !o.predates(c.ObservedGeneration) })

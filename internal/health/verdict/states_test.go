@@ -5,6 +5,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -130,6 +131,16 @@ func TestSince(t *testing.T) {
 		v := NewRulebook().Of(Type{GroupVersionKind: schema.ParseGroupKind(c.kind).WithVersion("v1")}, toJSON(t, object), time.Now())
 		if v.Since.Year() != c.want {
 			t.Errorf("%s %s: got %s, want %d", c.kind, object, v.Since, c.want)
+		}
+	}
+}
+
+func TestEachConditionRuleIsReached(t *testing.T) {
+	examples := parse(Type{}, toJSON(t, says("Upgradeable=False", "Degraded=True", "ReconciliationPaused=True", "Reconciling=True", "NotReady=True",
+		"Complete=True/JobFailed", "Ready=True", "Available=False", "Archiving=False/ArchivingFailing"))).conditions
+	for i, r := range conditionRules {
+		if first := slices.IndexFunc(conditionRules, func(r conditionRule) bool { return r.matches(examples[i].worded(false)) }); first != i {
+			t.Errorf("%s does not reach the rule for %s", examples[i].Type, r.name)
 		}
 	}
 }

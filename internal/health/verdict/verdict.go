@@ -70,6 +70,7 @@ func (v Verdict) At(now time.Time) Verdict {
 // Why joins the reason and the message.
 func (v Verdict) Why() string { return join(": ", v.Reason, v.Message) }
 
+// outranksPause reports whether the verdict stands even if the object is paused.
 func (v Verdict) outranksPause() bool {
 	return v.State == Failed || v.Reason == reasonPausedUnavailable
 }

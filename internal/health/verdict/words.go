@@ -64,7 +64,7 @@ func split(s string) phrase {
 func isUpper[T byte | rune](c T) bool { return 'A' <= c && c <= 'Z' }
 func isLower[T byte | rune](c T) bool { return 'a' <= c && c <= 'z' }
 
-// has reports whether one of the words occurs, with or without a negation before it.
+// has reports whether one of the words occurs: right after a negation if negated is set, and otherwise without one.
 func (p phrase) has(words sets.Set[string], negated bool) bool {
 	for i, word := range p {
 		if words.Has(word) && negated == (i > 0 && negations.Has(p[i-1])) {

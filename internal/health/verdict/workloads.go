@@ -32,8 +32,8 @@ func (o *object) wantedReplicas() int64 {
 	return 1
 }
 
-// atLeast is Progressing if a count in the status is too low. Like its siblings, it returns
-// the zero Verdict if all is well, so that cmp.Or finds the first thing that is not.
+// atLeast is Progressing if a count in the status is too low. Like noExtraPods and noReplicaFailure,
+// it returns the zero Verdict if all is well, so that cmp.Or finds the first problem.
 func (o *object) atLeast(want int64, key, label string) Verdict {
 	if got := o.Status.count(key); got < want {
 		return Verdict{State: Progressing, Reason: "Less" + label, Message: fmt.Sprintf("%s: %d/%d", label, got, want)}
@@ -55,7 +55,7 @@ func (o *object) noReplicaFailure() Verdict {
 	return Verdict{}
 }
 
-// firstProblem is Ready if there is none, and the status is about the present spec.
+// firstProblem returns the first verdict that is not zero, or else Ready. A status about an earlier spec is Progressing instead.
 func (o *object) firstProblem(problems ...Verdict) Verdict {
 	v := cmp.Or(cmp.Or(problems...), Verdict{State: Ready})
 	if o.behind() {
@@ -176,7 +176,7 @@ func cronJob(o *object) Verdict {
 	case len(o.Status.list("active")) > 0 || !began.After(succeeded):
 		return Verdict{State: Ready}
 	case succeeded.IsZero():
-		// A success is missed if its Job is deleted at once, so only a former one shows that they are recorded.
+		// The controller misses a success whose Job is deleted at once. Without any recorded success, this run may have been such a one.
 		return Verdict{State: Unknown, Reason: "NoSuccess", Message: "it has run, but no Job is known to have succeeded", Since: began}
 	}
 	return Verdict{State: Failed, Reason: "LastRunFailed", Message: "its last Job ended without success", Since: began}

@@ -123,7 +123,7 @@ func causeOf(item *health.Item, below []int) cause {
 	if item.State == verdict.Failed {
 		c.why = item.Reason
 	}
-	// Nothing shows that it has the cause of another workload.
+	// Without rows below it, nothing shows that two workloads with the same counts have the same cause.
 	if len(below) == 0 {
 		c.only.UID = cmp.Or(item.Owner, &health.Owner{UID: item.UID}).UID
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// everything is the key of all the objects of a source that checks go through one by one.
+// everything is the key of all the objects of an index that checks go through one by one.
 const everything = ""
 
 func namespaced(name, kind string) query {
@@ -35,10 +35,10 @@ func (q query) where(fields ...string) query {
 	return q
 }
 
-// names is a source that only tells which objects exist.
-func names(q query) *source[struct{}] {
+// names is an index that only tells which objects exist.
+func names(q query) *index[struct{}] {
 	q.metadataOnly = true
-	return &source[struct{}]{q, func(encoded []byte) (struct{}, []string) {
+	return &index[struct{}]{q, func(encoded []byte) (struct{}, []string) {
 		return struct{}{}, []string{decode[struct{ Metadata struct{ Name string } }](encoded).Metadata.Name}
 	}}
 }
@@ -50,23 +50,23 @@ var (
 	ingressClasses  = names(clusterScoped("ingressclasses.networking.k8s.io", "IngressClass"))
 )
 
-var configMapKeys = &source[[]string]{namespaced("configmaps", "ConfigMap"), func(encoded []byte) ([]string, []string) {
+var configMapKeys = &index[[]string]{namespaced("configmaps", "ConfigMap"), func(encoded []byte) ([]string, []string) {
 	m := decode[corev1.ConfigMap](encoded)
 	return slices.AppendSeq(slices.Collect(maps.Keys(m.Data)), maps.Keys(m.BinaryData)), []string{m.Name}
 }}
 
-var quotas = &source[corev1.ResourceQuotaStatus]{namespaced("resourcequotas", "ResourceQuota"), func(encoded []byte) (corev1.ResourceQuotaStatus, []string) {
+var quotas = &index[corev1.ResourceQuotaStatus]{namespaced("resourcequotas", "ResourceQuota"), func(encoded []byte) (corev1.ResourceQuotaStatus, []string) {
 	q := decode[corev1.ResourceQuota](encoded)
 	return q.Status, []string{q.Name}
 }}
 
-var services = &source[*corev1.ServiceSpec]{namespaced("services", "Service"), func(encoded []byte) (*corev1.ServiceSpec, []string) {
+var services = &index[*corev1.ServiceSpec]{namespaced("services", "Service"), func(encoded []byte) (*corev1.ServiceSpec, []string) {
 	s := decode[corev1.Service](encoded)
 	return &corev1.ServiceSpec{Type: s.Spec.Type, Ports: s.Spec.Ports}, []string{s.Name}
 }}
 
 // servedPorts holds, by Service, the names of the ports of each slice that has an endpoint.
-var servedPorts = &source[[]string]{namespaced("endpointslices.discovery.k8s.io", "EndpointSlice"), func(encoded []byte) (ports, keys []string) {
+var servedPorts = &index[[]string]{namespaced("endpointslices.discovery.k8s.io", "EndpointSlice"), func(encoded []byte) (ports, keys []string) {
 	slice := decode[struct {
 		Metadata  struct{ Labels labels.Set }
 		Endpoints []struct{}
@@ -88,7 +88,7 @@ type livePod struct {
 }
 
 // livePods are also found by the names of their claims.
-var livePods = &source[*livePod]{namespaced("pods", "Pod").where("status.phase!=Succeeded", "status.phase!=Failed"), func(encoded []byte) (*livePod, []string) {
+var livePods = &index[*livePod]{namespaced("pods", "Pod").where("status.phase!=Succeeded", "status.phase!=Failed"), func(encoded []byte) (*livePod, []string) {
 	p := decode[corev1.Pod](encoded)
 	live := &livePod{labels: p.Labels}
 	for _, c := range slices.Concat(p.Spec.Containers, p.Spec.InitContainers) {
@@ -108,7 +108,7 @@ func claimsOf(p *corev1.Pod) (claims []string) {
 	return claims
 }
 
-var pendingClaims = &source[*corev1.PersistentVolumeClaim]{namespaced("persistentvolumeclaims", "PersistentVolumeClaim"), func(encoded []byte) (*corev1.PersistentVolumeClaim, []string) {
+var pendingClaims = &index[*corev1.PersistentVolumeClaim]{namespaced("persistentvolumeclaims", "PersistentVolumeClaim"), func(encoded []byte) (*corev1.PersistentVolumeClaim, []string) {
 	c := decode[corev1.PersistentVolumeClaim](encoded)
 	if !isPending(c) {
 		return nil, nil
@@ -118,7 +118,7 @@ var pendingClaims = &source[*corev1.PersistentVolumeClaim]{namespaced("persisten
 }}
 
 // waitsForConsumer holds, for each StorageClass, whether it binds a claim only once a pod uses it.
-var waitsForConsumer = &source[bool]{clusterScoped("storageclasses.storage.k8s.io", "StorageClass"), func(encoded []byte) (bool, []string) {
+var waitsForConsumer = &index[bool]{clusterScoped("storageclasses.storage.k8s.io", "StorageClass"), func(encoded []byte) (bool, []string) {
 	c := decode[storagev1.StorageClass](encoded)
 	return c.VolumeBindingMode != nil && *c.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer, []string{c.Name}
 }}
@@ -128,7 +128,7 @@ type node struct {
 	taints []corev1.Taint
 }
 
-var nodes = &source[*node]{clusterScoped("nodes", "Node"), func(encoded []byte) (*node, []string) {
+var nodes = &index[*node]{clusterScoped("nodes", "Node"), func(encoded []byte) (*node, []string) {
 	n := decode[corev1.Node](encoded)
 	kept := &node{taints: n.Spec.Taints}
 	for _, c := range n.Status.Conditions {
