@@ -6,6 +6,7 @@ package health
 import (
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -34,6 +35,8 @@ type Item struct {
 
 	// Repairable is set on a failure that the release under way may yet repair, so that --fail-fast passes over it.
 	Repairable bool `json:"-"`
+	// ProvenAt is set on a Ready workload with a pod that is Unproven. A wait must not end before then.
+	ProvenAt time.Time `json:"-"`
 
 	Type   *objects.Type `json:"-"`
 	Owners []Owner       `json:"-"`
@@ -75,6 +78,7 @@ func NewItem(object objects.Item, v verdict.Verdict) *Item {
 // Set replaces the item's verdict.
 func (i *Item) Set(v verdict.Verdict) {
 	i.State, i.Reason, i.Message, i.Since = v.State, v.Reason, v.Message, metav1.NewTime(v.Since)
+	i.Repairable = v.Repairable
 }
 
 // Key identifies an object. The UID alone would not do: some types have none, and some borrow that of another object.

@@ -5,6 +5,7 @@ package verdict
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -14,11 +15,11 @@ var builtIn = map[string]func(*object) Verdict{
 	"Service":                   loadBalancer,
 	"PersistentVolumeClaim":     claim,
 	"Node":                      node,
-	"ReplicationController":     replicaSet,
-	"Deployment.apps":           deployment,
-	"ReplicaSet.apps":           replicaSet,
-	"StatefulSet.apps":          statefulSet,
-	"DaemonSet.apps":            daemonSet,
+	"ReplicationController":     withPods(replicaSet),
+	"Deployment.apps":           withPods(deployment),
+	"ReplicaSet.apps":           withPods(replicaSet),
+	"StatefulSet.apps":          withPods(statefulSet),
+	"DaemonSet.apps":            withPods(daemonSet),
 	"CronJob.batch":             cronJob,
 	"Job.batch":                 job,
 	"Ingress.networking.k8s.io": loadBalancer,
@@ -26,7 +27,7 @@ var builtIn = map[string]func(*object) Verdict{
 	"HorizontalPodAutoscaler.autoscaling":           autoscaler,
 	"PodDisruptionBudget.policy":                    disruptionBudget,
 	"CustomResourceDefinition.apiextensions.k8s.io": definition,
-	"APIService.apiregistration.k8s.io":             failsUnless("Available"),
+	"APIService.apiregistration.k8s.io":             apiService,
 	"CertificateSigningRequest.certificates.k8s.io": signingRequest,
 	"VolumeAttachment.storage.k8s.io":               attachment,
 	"CSINode.storage.k8s.io":                        storageNode,
@@ -60,6 +61,13 @@ func failsUnless(conditionType scalar) func(*object) Verdict {
 		}
 		return byConvention(o)
 	}
+}
+
+// apiService is repairable while it only lacks its Service or that Service's pods, as it does in every installation.
+func apiService(o *object) Verdict {
+	v := failsUnless("Available")(o)
+	v.Repairable = v.State == Failed && slices.Contains([]string{"ServiceNotFound", "EndpointsNotFound", "MissingEndpoints"}, v.Reason)
+	return v
 }
 
 // waitsFor is for the types that are done when one condition is true. It may have had another name in an earlier version.

@@ -25,6 +25,8 @@ type object struct {
 	until time.Time
 	// conditions are those of the status itself.
 	conditions []condition
+	// normalized caches normalizedVariables.
+	normalized map[string]any
 
 	Metadata struct {
 		Generation, DeletionGracePeriodSeconds int64
@@ -156,13 +158,15 @@ func (o *object) predates(observed scalar) bool {
 // behind reports whether the status as a whole is about an earlier spec.
 func (o *object) behind() bool { return o.predates(scalar(o.Status.text("observedGeneration"))) }
 
+const reasonBehind = "GenerationBehind"
+
 // outdated returns the verdict on an object whose controller has yet to see its spec.
 func (o *object) outdated(before Verdict) Verdict {
 	// The controller of a paused object may never see it, and the pause must not hide the failure.
 	if before.State == Suspended || before.outranksPause() && o.isPaused() {
 		return before
 	}
-	v := Verdict{State: Progressing, Reason: "GenerationBehind", Since: o.written("spec")}
+	v := Verdict{State: Progressing, Reason: reasonBehind, Since: o.written("spec")}
 	v.Message = fmt.Sprintf("the controller has not reported on generation %d", o.Metadata.Generation)
 	if before.State == Failed {
 		v.Message += "; it last said " + before.Why()

@@ -1,4 +1,4 @@
-# Kinds that do their job by existing, though they have /status or keep records there. "*" is a whole group.
+# Kinds that do their job by existing, though they have /status or keep records there. "*" is any kind, or any group.
 # Such an object is Ready, unless the conventions find something else in its status.
 
 # Calico
@@ -16,11 +16,7 @@ cluster.x-k8s.io: MachineHealthCheck
 # Crossplane
 apiextensions.crossplane.io: Composition CompositionRevision EnvironmentConfig
 pkg.crossplane.io: Lock
-aws.upbound.io: ProviderConfig
-azure.upbound.io: ProviderConfig
-gcp.upbound.io: ProviderConfig
-helm.crossplane.io: ProviderConfig
-kubernetes.crossplane.io: ProviderConfig
+"*": ClusterProviderConfig ClusterProviderConfigUsage ProviderConfig ProviderConfigUsage StoreConfig
 
 # The load balancers of EKS and GKE
 elbv2.k8s.aws: TargetGroupBinding
@@ -33,6 +29,9 @@ networking.istio.io: "*"
 security.istio.io: "*"
 telemetry.istio.io: "*"
 
+# Knative
+caching.internal.knative.dev: Image
+
 # Kong
 configuration.konghq.com: KongClusterPlugin KongIngress KongPlugin
 
@@ -43,6 +42,10 @@ secrets-store.csi.x-k8s.io: SecretProviderClass
 
 # KEDA
 keda.sh: ClusterTriggerAuthentication TriggerAuthentication
+
+# Kyverno
+kyverno.io: CleanupPolicy ClusterCleanupPolicy
+policies.kyverno.io: DeletingPolicy NamespacedDeletingPolicy
 
 # Linkerd
 linkerd.io: ServiceProfile

@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // rule is an entry of Flux's healthCheckExprs. Without a kind it applies to its whole group.
@@ -142,14 +141,13 @@ func (r *rule) decide(o *object) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	variables := map[string]any{}
-	if err := utiljson.Unmarshal(o.encoded, &variables); err != nil {
-		return Verdict{}, err
-	}
-	// The items of a built-in list have no kind of their own.
-	variables["apiVersion"], variables["kind"] = o.ToAPIVersionAndKind()
+	read := o.variables
 	if r.isShipped() {
-		normalize(variables, o.conditions)
+		read = o.normalizedVariables
+	}
+	variables, err := read()
+	if err != nil {
+		return Verdict{}, err
 	}
 	for _, p := range programs {
 		value, _, err := p.Eval(variables)

@@ -97,6 +97,14 @@
   failed: status.?conditionStatus.conditions.orValue([]).exists(c, c.status == 'False')
   current: status.?conditionStatus.ready.orValue(false)
 
+# Those that delete only record when they last ran.
+- &deleting
+  apiVersion: policies.kyverno.io/v1
+  kind: DeletingPolicy
+  failed: status.?conditionStatus.conditions.orValue([]).exists(c, c.status == 'False')
+- <<: *deleting
+  kind: NamespacedDeletingPolicy
+
 # A request for another platform's credentials is ignored, and never provisioned.
 - apiVersion: cloudcredential.openshift.io/v1
   kind: CredentialsRequest
@@ -119,11 +127,3 @@
   apiVersion: telemetry.istio.io/v1
 - <<: *istio
   apiVersion: extensions.istio.io/v1alpha1
-
-# A health check of machines stays allowed to repair them while some are unhealthy.
-- &machines
-  apiVersion: cluster.x-k8s.io/v1beta1
-  kind: MachineHealthCheck
-  failed: status.?currentHealthy.orValue(0) < status.?expectedMachines.orValue(0)
-- <<: *machines
-  apiVersion: machine.openshift.io/v1beta1

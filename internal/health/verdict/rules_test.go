@@ -17,6 +17,9 @@ func TestShippedRules(t *testing.T) {
 	const application, subscription = "Application.argoproj.io", "Subscription.operators.coreos.com"
 	check(t, j, []example{
 		{application, "spec: {}", "Unknown NoStatus"},
+		{"Workflow.argoproj.io", "spec: {}, status: {}", "Unknown NoStatus"},
+		{"Backup.velero.io", "spec: {}", "Unknown NoStatus"},
+		{"PolicyException.policies.kyverno.io", "spec: {}", "Ready"},
 		{application, "status: {health: {status: Healthy}, sync: {status: Synced}, operationState: {phase: Failed}}", "Ready"},
 		{application, "status: {health: {status: Healthy}, sync: {status: OutOfSync}}", "Progressing OutOfSync"},
 		{application, "status: {health: {status: Missing}, sync: {status: OutOfSync}, operationState: {phase: Failed, message: denied}}", "Failed Failed: denied"},
@@ -64,7 +67,7 @@ func TestPassiveKinds(t *testing.T) {
 		{"Prometheus.monitoring.coreos.com", "spec: {}", "Unknown NoStatus"},
 		{"ImageStream.image.openshift.io", "status: {tags: [{tag: v2, " + conditions("ImportSuccess=False/NotFound") + "}]}", "Failed NotFound: tags[v2]"},
 		{"OperatorHub.config.openshift.io", "status: {sources: [{name: a, status: Error, message: denied}]}", "Failed Error: sources[a]: denied"},
-		{"MachineHealthCheck.machine.openshift.io", "status: {currentHealthy: 1, expectedMachines: 3}", "Failed"},
+		{"MachineHealthCheck.machine.openshift.io", "status: {currentHealthy: 1, expectedMachines: 3}", "Progressing LessHealthy: 1 of 3 machines are healthy"},
 		{"CatalogSource.operators.coreos.com", "status: {connectionState: {lastObservedState: TRANSIENT_FAILURE}}", "Failed TRANSIENT_FAILURE"},
 	})
 }

@@ -95,8 +95,7 @@ func TestScore(t *testing.T) {
 	}
 }
 
-// typeOf takes the object's type to have /status.
 func typeOf(encoded []byte) Type {
 	meta := lenient[metav1.TypeMeta](encoded)
-	return Type{GroupVersionKind: meta.GroupVersionKind(), HasStatus: true}
+	return typeNamed(meta.GroupVersionKind().GroupKind().String())
 }

@@ -7,12 +7,12 @@ package verdict
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
@@ -55,6 +55,10 @@ type Verdict struct {
 	Next *Verdict
 	// Unproven is set if the object is Ready, but too young to be trusted. Until says for how long.
 	Unproven bool
+	// Unsettled is set on a Ready workload whose pods have changed so lately that one may be between two crashes.
+	Unsettled bool
+	// Repairable is set on a failure that the release under way may yet repair.
+	Repairable bool
 	// ByUser is set if a user's rule gave the state. Nothing that we infer may overrule that.
 	ByUser bool
 }
@@ -86,8 +90,9 @@ type Type struct {
 type Rulebook struct {
 	// added are the user's rules, which come before those that we ship.
 	added, shipped ruleSet
-	// passive holds the kinds that never report health.
-	passive sets.Set[schema.GroupKind]
+	exceptions     []*exception
+	// passive holds the kinds that never report health, and reporting those that do so without /status.
+	passive, reporting kindSet
 	// emptyFiles are the files from Flux that had no rules.
 	emptyFiles []string
 }
@@ -102,6 +107,7 @@ func (b *Rulebook) NeedsWhole(t Type) bool {
 func (b *Rulebook) Of(t Type, encoded []byte, now time.Time) Verdict {
 	o := parse(t, encoded)
 	o.seen = now
+	o.HasStatus = o.HasStatus || b.reporting.has(t)
 	return b.at(o, now)
 }
 
@@ -128,16 +134,21 @@ func (b *Rulebook) ignoringDeletion(o *object) Verdict {
 	switch judge, special := builtIn[o.GroupKind().String()]; {
 	case special:
 		v = judge(o)
-	case b.isPassive(o.Type):
+	case b.passive.has(o.Type):
 		v = passive(o)
 	default:
 		v = byConvention(o)
+	}
+	for _, e := range b.exceptions {
+		v = e.apply(o, v)
 	}
 	if o.specIsPaused() && !v.outranksPause() {
 		v = Verdict{State: Suspended, Reason: "Suspended", Message: "its spec asks for that", Since: o.pausedSince()}
 	}
 	if r := b.ruleFor(o.Type); r != nil {
-		return r.apply(o, v)
+		v = r.apply(o, v)
+		v.ByUser = !r.isShipped()
+		v.Unproven = v.Unproven && !v.ByUser
 	}
 	return v
 }
@@ -149,7 +160,7 @@ func isIdentifier(reason string) bool {
 	})
 }
 
-// terminating keeps the error, if there is one, that may be holding up the deletion.
+// terminating keeps the error or the pause that may be holding up the deletion.
 func terminating(o *object, before Verdict) Verdict {
 	v := Verdict{State: Terminating, Reason: "Deleting", Since: o.Metadata.DeletionTimestamp.time()}
 	// The timestamp is the end of the grace period.
@@ -161,10 +172,30 @@ func terminating(o *object, before Verdict) Verdict {
 		v.Message, v.Container = before.Why(), before.Container
 	}
 	if len(finalizers) > 0 {
+		v.Message = join("; ", o.pauseInDeletion(), v.Message)
 		v.Reason = "Finalizers: " + strings.Join(finalizers, ", ")
 	}
 	return v
 }
+
+// pauseInDeletion names a pause that keeps the controller from removing its finalizer.
+// spec.suspend is not one: Flux and the controllers of Jobs still clean up.
+func (o *object) pauseInDeletion() string {
+	for _, c := range o.conditions {
+		if c.state(false) == Suspended && o.Spec.Suspend != "true" {
+			return "it is paused (" + c.verdict(Suspended).Reason + ")"
+		}
+	}
+	if o.Spec.Paused == "true" && o.Group != "apps" {
+		return "it is paused (spec.paused)"
+	}
+	return ""
+}
+
+var notFound = regexp.MustCompile(`"[^"]+" not found`)
+
+// missesObject reports whether a message has kube-apiserver's words for an object that does not exist.
+func missesObject(message string) bool { return notFound.MatchString(message) }
 
 // join leaves out the empty parts.
 func join(separator string, parts ...string) string {

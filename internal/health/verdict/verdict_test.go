@@ -14,10 +14,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// judge returns "STATE WHY" for an object in YAML, whose type has /status unless it is a ConfigMap.
+// withoutStatus are the kinds in these tests that have no /status in a real cluster.
+var withoutStatus = wordSet(`ConfigMap Application.argoproj.io AnalysisRun.argoproj.io CronWorkflow.argoproj.io Experiment.argoproj.io Workflow.argoproj.io
+	Backup.velero.io BackupStorageLocation.velero.io DataUpload.velero.io Schedule.velero.io PolicyException.policies.kyverno.io`)
+
+func typeNamed(kind string) Type {
+	return Type{GroupVersionKind: schema.ParseGroupKind(kind).WithVersion("v1"), HasStatus: !withoutStatus.Has(kind)}
+}
+
+// judge returns "STATE WHY" for an object in YAML.
 func judge(t *testing.T, j *Rulebook, kind, object string) string {
 	t.Helper()
-	v := j.Of(Type{GroupVersionKind: schema.ParseGroupKind(kind).WithVersion("v1"), HasStatus: kind != "ConfigMap"}, toJSON(t, object), time.Now())
+	v := j.Of(typeNamed(kind), toJSON(t, object), time.Now())
 	return join(" ", string(v.State), v.Why())
 }
 

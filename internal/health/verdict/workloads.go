@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 )
 
 // reasonPausedUnavailable is for a Deployment whose pods are down, which its pause does not explain.
@@ -50,7 +51,9 @@ func (o *object) noExtraPods() Verdict {
 
 func (o *object) noReplicaFailure() Verdict {
 	if c, ok := find(o.conditions, "ReplicaFailure"); ok && c.is("True") {
-		return c.verdict(Failed)
+		v := c.verdict(Failed)
+		v.Repairable = missesObject(v.Message)
+		return v
 	}
 	return Verdict{}
 }
@@ -66,6 +69,19 @@ func (o *object) firstProblem(problems ...Verdict) Verdict {
 		v.Since = o.written("status")
 	}
 	return v
+}
+
+// withPods marks a Ready workload as unsettled. A pod that crashes changes the counts,
+// so a status that has not been written for long rules out a crash loop.
+func withPods(judge func(*object) Verdict) func(*object) Verdict {
+	return func(o *object) Verdict {
+		v := judge(o)
+		if v.State == Ready && o.Status.count("readyReplicas")+o.Status.count("numberReady") > 0 {
+			changed := cmp.Or(o.written("status"), v.Since)
+			v.Unsettled = changed.IsZero() || o.seen.Sub(changed) < LongRun
+		}
+		return v
+	}
 }
 
 func deployment(o *object) Verdict {
@@ -154,34 +170,6 @@ func daemonSet(o *object) Verdict {
 		o.atLeast(want, "numberAvailable", "Available"), o.atLeast(want, "numberReady", "Ready"))
 }
 
-// job is not Ready while it runs, since it may still fail.
-func job(o *object) Verdict {
-	for _, c := range o.conditions {
-		switch {
-		case !c.is("True"):
-		case c.Type == "Failed" || c.Type == "FailureTarget":
-			return c.verdict(Failed)
-		case c.Type == "Complete":
-			return c.verdict(Ready)
-		}
-	}
-	message := fmt.Sprintf("%d active, %d succeeded, %d failed", o.Status.count("active"), o.Status.count("succeeded"), o.Status.count("failed"))
-	return Verdict{State: Progressing, Reason: "NotComplete", Message: message, Since: o.Status.time("startTime")}
-}
-
-// cronJob looks at the last run, whose Job may be gone or not among the objects that were asked for.
-func cronJob(o *object) Verdict {
-	began, succeeded := o.Status.time("lastScheduleTime"), o.Status.time("lastSuccessfulTime")
-	switch {
-	case len(o.Status.list("active")) > 0 || !began.After(succeeded):
-		return Verdict{State: Ready}
-	case succeeded.IsZero():
-		// The controller misses a success whose Job is deleted at once. Without any recorded success, this run may have been such a one.
-		return Verdict{State: Unknown, Reason: "NoSuccess", Message: "it has run, but no Job is known to have succeeded", Since: began}
-	}
-	return Verdict{State: Failed, Reason: "LastRunFailed", Message: "its last Job ended without success", Since: began}
-}
-
 func autoscaler(o *object) Verdict {
 	conditions := o.conditions
 	if len(conditions) == 0 {
@@ -194,7 +182,10 @@ func autoscaler(o *object) Verdict {
 		case c.Type != "AbleToScale" && c.Type != "ScalingActive":
 		// An autoscaler rests while its target is scaled to zero.
 		case c.is("False") && c.Reason != "ScalingDisabled":
-			return o.firstProblem(c.verdict(Failed))
+			// Its target may be yet to come, and new pods have no metrics at first.
+			v = c.verdict(Failed)
+			v.Repairable = strings.HasPrefix(v.Reason, "FailedGet")
+			return o.firstProblem(v)
 		case o.predates(c.ObservedGeneration) && c.Type == "AbleToScale":
 			return o.outdated(Verdict{})
 		default:
