@@ -15,12 +15,13 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/health/await"
-	"github.com/kube-categories/kube-categories/internal/health/explain"
 	"github.com/kube-categories/kube-categories/internal/objects/unreadable"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/output/report"
 	"github.com/kube-categories/kube-categories/internal/selection"
+	"github.com/kube-categories/kube-categories/pkg/discovery"
 )
 
 // gateOptions are what status and wait share. Their objects are those of some types, or are named.
@@ -29,7 +30,7 @@ type gateOptions struct {
 	cmd      *cobra.Command
 	input    *inputFlags
 	verdicts verdictOptions
-	min      int
+	goal     assess.Goal
 	logs     bool
 
 	judge *health.Judge
@@ -41,7 +42,7 @@ func (o *gateOptions) addFlags(cmd *cobra.Command, c cluster.Cluster) {
 	o.cmd, o.input, o.selection.Quiet = cmd, addInputFlags(cmd), true
 	o.objectOptions.addFlags(cmd, c)
 	o.verdicts.addFlags(cmd)
-	cmd.Flags().IntVar(&o.min, "min", 1, "The number of objects that must exist.")
+	cmd.Flags().IntVar(&o.goal.Min, "min", 1, "The number of objects that must exist.")
 	cmd.Flags().BoolVar(&o.logs, "logs", false, "Show the last lines of each failing container's log. Logs can hold secrets.")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if o.names(args) {
@@ -57,12 +58,13 @@ func (o *gateOptions) names(args []string) bool {
 }
 
 func (o *gateOptions) complete(args []string) (err error) {
-	if o.min < 0 {
+	if o.goal.Min < 0 {
 		return errors.New("--min cannot be negative")
 	}
 	if err := cmp.Or(o.input.validate(), o.objectOptions.complete()); err != nil {
 		return err
 	}
+	o.goal.Allow, o.goal.IgnoreForbidden = o.verdicts.allow, o.ignoreForbidden
 	o.judge, err = o.verdicts.newJudge()
 	if err != nil {
 		return err
@@ -83,55 +85,53 @@ func (o *gateOptions) complete(args []string) (err error) {
 	return err
 }
 
-// choose returns the selection. It reads the files only now, since charts are rendered for the cluster.
-func (o *gateOptions) choose(ctx context.Context, r cluster.Reading, warn func(string)) (await.Selection, error) {
-	if err := o.judge.CheckRules(r.Document, warn); err != nil {
-		return nil, err
-	}
-	if o.named == nil {
-		return &o.selection, nil
-	}
-	if !o.input.given() {
-		return o.named, nil
-	}
-	o.input.renderFor(o.cluster, r.Document)
+// readFiles adds the objects that the files name. It needs discovery, since charts are rendered for the cluster.
+func (o *gateOptions) readFiles(ctx context.Context, doc *discovery.Document) error {
+	o.input.renderFor(o.cluster, doc)
 	found, err := o.input.objects(ctx, o.named.Namespace)
 	for _, object := range found {
 		o.named.Objects = append(o.named.Objects, selection.Object{
 			Kind: schema.FromAPIVersionAndKind(object.APIVersion, object.Kind), Namespace: object.Namespace, Name: object.Name, Source: object.Source,
 		})
 	}
-	return o.named, err
+	return err
 }
 
-// namespace returns the one whose own state counts, or "".
-func (o *gateOptions) namespace() string {
-	if o.named != nil {
-		return ""
+func (o *gateOptions) newAssessor(r cluster.Reading, console *output.Console) (*assess.Assessor, error) {
+	if err := o.judge.CheckRules(r.Document, console.Warn); err != nil {
+		return nil, err
 	}
-	return o.selection.Namespace
+	client, err := o.client(console)
+	if err != nil {
+		return nil, err
+	}
+	a := &assess.Assessor{Selection: &o.selection, Namespace: o.selection.Namespace, Goal: &o.goal, Client: client, Query: o.query, Judge: o.judge}
+	if o.named != nil {
+		a.Selection, a.Namespace = o.named, ""
+	}
+	return a, nil
 }
 
 // newWaiter starts to follow discovery, until ctx is done.
 func (o *gateOptions) newWaiter(ctx context.Context, p *output.Printer, options await.Options) (*await.Waiter, error) {
-	poller, err := cluster.Poll(ctx, o.cluster)
+	// Building a kustomization swaps globals that the poller uses, so the files come first.
+	var prepare func(*discovery.Document) error
+	if o.input.given() {
+		prepare = func(doc *discovery.Document) error { return o.readFiles(ctx, doc) }
+	}
+	poller, err := cluster.Poll(ctx, o.cluster, prepare)
 	if err != nil && ctx.Err() != nil {
 		return nil, cluster.MaybeAbsentError{Err: err}
 	} else if err != nil {
 		return nil, err
 	}
-	chosen, err := o.choose(ctx, poller.Reading(), p.Warn)
+	assessor, err := o.newAssessor(poller.Reading(), p.Console)
 	if err != nil {
 		return nil, err
 	}
-	client, err := o.client(p.Console)
-	if err != nil {
-		return nil, err
-	}
-	options.Allow, options.Min = o.verdicts.allow, o.min
+	assessor.Trouble = poller.Trouble
 	return &await.Waiter{
-		Options: options, Discovery: poller, Selection: chosen, Namespace: o.namespace(), Client: client, Query: o.query,
-		Judge: o.judge, Unreadable: &unreadable.Tracker{Report: o.unreadable(p.Console)},
+		Options: options, Assessor: assessor, Discovery: poller, Unreadable: &unreadable.Tracker{Report: o.unreadable(p.Console)},
 		OnListing: func(types int) (step, stop func()) {
 			progress := p.Listing(types)
 			return progress.Step, progress.Stop
@@ -140,12 +140,11 @@ func (o *gateOptions) newWaiter(ctx context.Context, p *output.Printer, options 
 }
 
 // print adds the logs, if they were asked for, and prints the report.
-func (o *gateOptions) print(ctx context.Context, p *output.Printer, explainer *explain.Explainer, r *health.Report, options report.Options) error {
-	items := r.Sorted()
+func (o *gateOptions) print(ctx context.Context, p *output.Printer, assessor *assess.Assessor, r *health.Report, options report.Options) error {
 	if o.logs {
-		explainer.AddLogs(ctx, items)
+		assessor.AddLogs(ctx, r)
 	}
-	options.WithNamespace = slices.ContainsFunc(items, func(item *health.Item) bool { return item.Namespace != "" && item.Namespace != o.selection.Namespace })
+	options.WithNamespace = slices.ContainsFunc(r.Sorted(), func(item *health.Item) bool { return item.Namespace != "" && item.Namespace != o.selection.Namespace })
 	options.ListUnknown = options.ListUnknown || o.named != nil
 	return report.Print(p, r, options)
 }

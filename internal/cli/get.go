@@ -47,7 +47,7 @@ func (o *getOptions) run(ctx context.Context, p *output.Printer, args []string) 
 	}
 
 	found := false
-	report, err := o.list(ctx, o.source(p.Console, client, types), func(b objects.Batch) error {
+	report, err := o.list(ctx, o.listOnce(p.Console, objects.Listing{Client: client, Types: types, Query: o.query}), func(b objects.Batch) error {
 		found = true
 		return w.Write(b)
 	})

@@ -22,7 +22,7 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(watchGCPercent)
 	}
-	poller, err := cluster.Poll(ctx, o.cluster)
+	poller, err := cluster.Poll(ctx, o.cluster, nil)
 	if err != nil {
 		return exitError, err
 	}

@@ -18,19 +18,19 @@ import (
 // discoveryLag is how long discovery may take to show that a type was deleted.
 const discoveryLag = time.Second
 
-// source is the objects of some types, for a command that lists them once. It shows its progress.
-type source struct {
+// singleListing is the objects of some types, for a command that lists them once. It shows its progress.
+type singleListing struct {
 	objects.Listing
 	cluster cluster.Cluster
 	console *output.Console
 }
 
-func (o *objectOptions) source(console *output.Console, client *objects.Client, types []objects.Type) source {
-	return source{objects.Listing{Client: client, Types: types, Query: o.query}, o.cluster, console}
+func (o *objectOptions) listOnce(console *output.Console, listing objects.Listing) singleListing {
+	return singleListing{listing, o.cluster, console}
 }
 
 // List implements health.Source.
-func (s source) List(ctx context.Context, each func(objects.Batch) error) ([]objects.Failure, error) {
+func (s singleListing) List(ctx context.Context, each func(objects.Batch) error) ([]objects.Failure, error) {
 	progress := s.console.Listing(len(s.Types))
 	defer progress.Stop()
 	s.Query.OnListed = progress.Step

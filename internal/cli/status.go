@@ -12,11 +12,10 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/health/await"
-	"github.com/kube-categories/kube-categories/internal/health/explain"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
-	"github.com/kube-categories/kube-categories/internal/objects/unreadable"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/output/report"
 	"github.com/kube-categories/kube-categories/internal/text"
@@ -66,69 +65,37 @@ func (o *statusOptions) run(ctx context.Context, p *output.Printer, args []strin
 	if err != nil {
 		return exitError, err
 	}
-	chosen, err := o.choose(ctx, r, p.Warn)
+	if o.input.given() {
+		if err := o.readFiles(ctx, r.Document); err != nil {
+			return exitError, err
+		}
+	}
+	assessor, err := o.newAssessor(r, p.Console)
 	if err != nil {
 		return exitError, err
 	}
-	if err := chosen.Check(r, p.Warn, p.Note); err != nil {
+	if err := assessor.Selection.Check(r, p.Warn, p.Note); err != nil {
 		return exitError, err
 	}
-	client, err := o.client(p.Console)
-	if err != nil {
+	assessor.CountReady = !o.showReady
+	assessment := assessor.Look(ctx, r, func(listing objects.Listing) health.Source { return o.listOnce(p.Console, listing) })
+	if err := assessment.Namespace.Absent; err != nil {
 		return exitError, err
 	}
-	o.judge.Learn(r.Document)
-	o.query.Whole = o.judge.NeedsWhole
-	types, explainer := chosen.Types(r), explain.New(client, r.Document)
-	result, missing, err := o.collect(ctx, o.source(p.Console, client, types), chosen.Refs(r), explainer)
-	if err != nil {
-		return exitError, err
-	}
+	outcome, result := o.goal.Check(assessment), assessor.Report(assessment, o.shows)
+	assessor.Explain(ctx, result)
 
-	unread, prefixes := o.unreadable(p.Console), newPrefixes(func() cluster.Reading { return r }, p.Warn)
-	result.Complete = chosen.Complete(r) && len(result.Unreadable) == 0
-	err = o.print(ctx, p, explainer, result, report.Options{Prefix: prefixes.of})
-	unread.Print(result.Unreadable)
-	complete := chosen.Complete(r) && unread.Excuses(result.Unreadable) && !unreadable.All(types, result.Unreadable) && !prefixes.incomplete
-	findings := missing > 0 || slices.ContainsFunc(result.Sorted(), func(item *health.Item) bool { return !o.verdicts.allow.Passes(item.State) })
-	if found := result.Summary().Total(); found < o.min && complete {
-		findings = true
-		p.Notef("Found %s, and --min asks for at least %d.", text.Count(found, "object"), o.min)
+	prefixes := newPrefixes(func() cluster.Reading { return r }, p.Warn)
+	err = o.print(ctx, p, assessor, result, report.Options{Prefix: prefixes.of})
+	o.unreadable(p.Console).Print(slices.Concat(assessment.Failures(), assessment.OtherFailures()))
+	if outcome.Complete && outcome.Total < o.goal.Min {
+		p.Notef("Found %s, and --min asks for at least %d.", text.Count(outcome.Total, "object"), o.goal.Min)
 	}
-	return codeFor(findings, complete), err
+	return codeFor(outcome.Blocked, outcome.Complete && !prefixes.incomplete), err
 }
 
-// collect returns the report to print, and the number of named objects that do not exist.
-func (o *statusOptions) collect(ctx context.Context, from source, refs []objects.Ref, explainer *explain.Explainer) (*health.Report, int, error) {
-	namespace, namespaceErr := health.Namespace(ctx, from.Client, o.namespace(), from.Types)
-	if errors.Is(namespaceErr, health.ErrNoNamespace) {
-		return nil, 0, namespaceErr
-	}
-
-	shown := func(item *health.Item) bool { return o.showReady || item.State != verdict.Ready }
-	result, _ := health.Collector{Judge: o.judge, Keep: func(item *health.Item, object objects.Item) bool {
-		if explain.Needs(object, item.Own) {
-			item.Object = new(object)
-		}
-		return refs != nil || shown(item) || explain.Decides(item)
-	}}.Collect(ctx, from)
-	result.Unreadable = unreadable.Matter(result.Unreadable)
-	if namespace != nil {
-		result.Add(namespace)
-	} else if namespaceErr != nil {
-		result.Unreadable = append(result.Unreadable, objects.Failure{Type: objects.Namespaces, Err: namespaceErr})
-	}
-	missing := 0
-	if refs != nil {
-		missing = result.Narrow(refs)
-	}
-	result.Unreadable = append(result.Unreadable, explainer.Decide(ctx, result.Sorted())...)
-	if refs != nil {
-		shown = health.WithOwners(result.Sorted(), shown)
-	}
-	result.Keep(shown)
-	explainer.Explain(ctx, result.Sorted())
-	return result, missing, nil
+func (o *statusOptions) shows(object *assess.Object) bool {
+	return o.showReady || object.State != verdict.Ready
 }
 
 // follow keeps the report current.
@@ -139,9 +106,8 @@ func (o *statusOptions) follow(ctx context.Context, p *output.Printer, _ []strin
 	}
 	prefixes := newPrefixes(waiter.Discovery.Reading, p.Warn)
 	var separator []string
-	result, err := waiter.Watch(ctx, o.showReady, func(current *health.Report) error {
-		explainer := explain.New(waiter.Client, waiter.Discovery.Reading().Document)
-		err := errors.Join(p.Lines(separator...), o.print(ctx, p, explainer, current, report.Options{Prefix: prefixes.of}))
+	result, err := waiter.Watch(ctx, o.shows, func(current *health.Report) error {
+		err := errors.Join(p.Lines(separator...), o.print(ctx, p, waiter.Assessor, current, report.Options{Prefix: prefixes.of}))
 		separator = []string{""}
 		if p.Format == output.YAML {
 			separator = []string{"---"}

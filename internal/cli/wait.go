@@ -15,7 +15,6 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health/await"
-	"github.com/kube-categories/kube-categories/internal/health/explain"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/output/report"
 )
@@ -52,10 +51,10 @@ exit code is 2, or 3 if only types that it could not read stand in the way.`,
 	}
 	o.addFlags(cmd, c)
 	f := cmd.Flags()
-	f.Var(&o.wait.Goal, "for", "What to wait for: ready, create, delete, condition=NAME[=VALUE] or jsonpath={PATH}[=VALUE]. If you repeat it, all must hold.")
+	f.Var(&o.goal, "for", "What to wait for: ready, create, delete, condition=NAME[=VALUE] or jsonpath={PATH}[=VALUE]. If you repeat it, all must hold.")
 	f.DurationVar(&o.timeout, "timeout", defaultWaitTimeout, "How long to wait. With 0 it looks once.")
 	f.DurationVar(&o.wait.Settle, "settle", 0, "How long the goal must hold, for controllers that create more objects late.")
-	f.BoolVar(&o.wait.FailFast, "fail-fast", false, "Stop at the first object that is Failed.")
+	f.BoolVar(&o.goal.FailFast, "fail-fast", false, "Stop at the first object that is Failed.")
 	f.BoolVar(&o.wait.IgnoreNotFound, "ignore-not-found", false, "With --for=delete, succeed if the category or the type does not exist.")
 	goals := []string{"ready", "create", "delete", "condition=", "jsonpath="}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("for", cobra.FixedCompletions(goals, cobra.ShellCompDirectiveNoFileComp)))
@@ -68,7 +67,7 @@ func (o *waitOptions) validate() error {
 		return errors.New("--timeout and --settle cannot be negative")
 	case o.wait.Settle > 0 && o.wait.Settle >= o.timeout:
 		return errors.New("--settle must be shorter than --timeout")
-	case o.wait.IgnoreNotFound && !o.wait.Goal.Delete:
+	case o.wait.IgnoreNotFound && !o.goal.Delete:
 		return errors.New("--ignore-not-found needs --for=delete; for other goals, a category that does not exist is waited for")
 	}
 	return nil
@@ -79,7 +78,7 @@ func (o *waitOptions) run(ctx context.Context, p *output.Printer, args []string)
 		return exitError, err
 	}
 	// The other goals are about the named objects alone.
-	if o.named != nil && !o.wait.Goal.Ready() && !o.wait.Goal.Delete && !o.wait.FailFast {
+	if o.named != nil && !o.goal.Ready() && !o.goal.Delete && !o.goal.FailFast {
 		o.named.Search = nil
 	}
 	o.wait.Once = o.timeout == 0
@@ -96,7 +95,7 @@ func (o *waitOptions) run(ctx context.Context, p *output.Printer, args []string)
 		return exitError, err
 	}
 	// Each log has a short timeout of its own.
-	err = o.print(context.WithoutCancel(ctx), p, explain.New(waiter.Client, waiter.Discovery.Reading().Document), result.Report,
+	err = o.print(context.WithoutCancel(ctx), p, waiter.Assessor, result.Report,
 		report.Options{ListUnknown: true, Prefix: newPrefixes(waiter.Discovery.Reading, p.Warn).of})
 	if result.Met {
 		return exitOK, err

@@ -43,7 +43,7 @@ func (o *watchOptions) run(ctx context.Context, p *output.Printer, args []string
 	if len(args) > 0 {
 		skipUnnamedDefinitions(o.cluster, args)
 	}
-	poller, err := cluster.Poll(ctx, o.cluster)
+	poller, err := cluster.Poll(ctx, o.cluster, nil)
 	if err != nil {
 		return exitError, err
 	}

@@ -30,12 +30,22 @@ type Poller struct {
 	failure atomic.Pointer[error]
 }
 
-// Poll polls until ctx is done, and returns after the first reading.
-func Poll(ctx context.Context, c Cluster) (*Poller, error) {
+// Poll polls until ctx is done, and returns after the first reading. If prepare is set, it
+// is called with the cluster's discovery while nothing runs in the background yet.
+func Poll(ctx context.Context, c Cluster, prepare func(*discovery.Document) error) (*Poller, error) {
 	c.StayConnected()
 	source, err := c.Discovery()
 	if err != nil {
 		return nil, err
+	}
+	if prepare != nil {
+		doc, err := source.Read(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read discovery: %w", cmp.Or(context.Cause(ctx), err))
+		}
+		if err := prepare(doc); err != nil {
+			return nil, err
+		}
 	}
 	p := &Poller{ctx: ctx, source: source}
 	options := catalog.DefaultRefresherOptions()

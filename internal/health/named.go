@@ -107,19 +107,6 @@ func missingItem(ref objects.Ref) *Item {
 	return NewItem(objects.Item{Type: &ref.Type, Namespace: ref.Type.Namespace, Name: ref.Name}, v)
 }
 
-// Narrow leaves only the named objects and what they own. It adds an item for each that is known not to exist, and counts those.
-func (r *Report) Narrow(refs []objects.Ref) (missing int) {
-	family := new(Lineage).Find(refs, r.Sorted())
-	family.Missing = slices.DeleteFunc(family.Missing, func(item *Item) bool {
-		return slices.ContainsFunc(r.Unreadable, func(f objects.Failure) bool { return f.Type.Key() == item.Type.Key() })
-	})
-	r.Items, r.Counted = nil, Summary{}
-	for _, item := range slices.Concat(family.Named, family.Owned, family.Missing) {
-		r.Add(item)
-	}
-	return len(family.Missing)
-}
-
 // WithOwners extends a choice of items to their owners among all, at any height.
 func WithOwners(all []*Item, chosen func(*Item) bool) func(*Item) bool {
 	byUID := map[types.UID]*Item{}

@@ -1,7 +1,8 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package await waits until the objects of many types meet a goal.
+// Package await waits until the objects of many types meet a goal. Package assess
+// says whether they do, and this one keeps time and decides what to watch.
 //
 // Only a whole listing can end a wait with success. Between listings it follows
 // the types that are in the way, which tells it when another listing is worth making.
@@ -12,10 +13,9 @@ import (
 	"errors"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/objects/unreadable"
 )
@@ -23,51 +23,33 @@ import (
 // listingGap is the least time from one whole listing to the next.
 const listingGap = 500 * time.Millisecond
 
-// Options say what is waited for.
+// Options say how long a wait goes on.
 type Options struct {
-	Goal  Goal
-	Allow health.Tolerance
-	// Min is the number of objects that must exist, unless the goal is their deletion.
-	Min int
 	// Settle is how long the goal must hold.
 	Settle time.Duration
 	// Once looks once, and does not wait.
-	Once                     bool
-	FailFast, IgnoreNotFound bool
-}
-
-// Selection says which objects count, by a reading of discovery. Package selection has the details.
-type Selection interface {
-	Types(cluster.Reading) []objects.Type
-	// Refs is nil if all objects of the types count. Otherwise only these do, and what they own.
-	Refs(cluster.Reading) []objects.Ref
-	Check(r cluster.Reading, warn, note func(string)) error
-	Missing(cluster.Reading) error
-	Complete(cluster.Reading) bool
-	Gap(cluster.Reading) string
+	Once           bool
+	IgnoreNotFound bool
 }
 
 // Waiter is one wait.
 type Waiter struct {
 	Options
-	Discovery *cluster.Poller
-	Selection Selection
-	// Namespace, if set, is the one that all the objects are in. Its own state counts too.
-	Namespace  string
-	Client     *objects.Client
-	Query      objects.Query
-	Judge      *health.Judge
+	Assessor   *assess.Assessor
+	Discovery  *cluster.Poller
 	Unreadable *unreadable.Tracker
 	// OnListing is called as the first listing of so many types begins.
 	OnListing func(types int) (step, stop func())
 
-	scope
-	references
-	lineage health.Lineage
-	// counted is derived from the tallies, and nil once one has changed.
-	counted *counted
-	// heldSince is when the goal began to hold, as far as can be seen. It is zero while it does not.
-	heldSince time.Time
+	// reading is the latest one, and existed is set once every word of the command line has named something.
+	reading cluster.Reading
+	existed bool
+	// outcome is that of the latest assessment.
+	assessment *assess.Assessment
+	outcome    assess.Outcome
+
+	settling   settling
+	departures departures
 }
 
 // Run waits until the goal is met, --fail-fast says to stop, or ctx is done. It calls show often, with how far it has come.
@@ -77,13 +59,13 @@ func (w *Waiter) Run(ctx context.Context, show func(string)) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		if met := confirmed && w.settled(w.weigh()); met || w.Once || w.givesUp(ctx) {
+		if met := confirmed && w.isMet(); met || w.Once || w.givesUp(ctx) {
 			return w.result(ctx, met), nil
 		}
 		began := time.Now()
-		err = w.follow(ctx, w.FailFast, func(_ context.Context, p progress) (bool, error) {
-			show(w.describe(p))
-			return p.failed || w.settled(p) && time.Since(began) >= listingGap, nil
+		err = w.follow(ctx, w.Assessor.Goal.FailFast, func(context.Context) (bool, error) {
+			show(w.progress())
+			return w.outcome.Failed || w.isMet() && time.Since(began) >= listingGap, nil
 		})
 		if err != nil {
 			return Result{}, err
@@ -94,59 +76,93 @@ func (w *Waiter) Run(ctx context.Context, show func(string)) (Result, error) {
 	}
 }
 
-func (w *Waiter) givesUp(ctx context.Context) bool { return ctx.Err() != nil || w.weigh().failed }
+func (w *Waiter) givesUp(ctx context.Context) bool { return ctx.Err() != nil || w.outcome.Failed }
 
 // look makes a whole listing. It reports whether discovery confirmed its types, before and after.
 func (w *Waiter) look(ctx context.Context) (confirmed bool, err error) {
 	// The first reading has only just been made.
-	first := w.tallies == nil
+	first := w.assessment == nil
 	fresh := first || w.Discovery.Refresh(ctx) == nil
-	if err := w.choose(); err != nil {
+	if err := w.takeReading(); err != nil {
 		return false, err
 	}
-	if first && w.Goal.Delete {
-		if err := w.findUnserved(ctx); err != nil {
+	if first && w.Assessor.Goal.Delete {
+		if err := w.holdUnserved(ctx); err != nil {
 			return false, err
 		}
 	}
-	w.readNamespace(ctx)
-	listing := objects.Listing{Client: w.Client, Types: w.types(), Query: w.query()}
-	if first {
-		step, stop := w.OnListing(len(listing.Types))
-		defer stop()
-		listing.Query.OnListed = step
-	}
-	found := map[objects.TypeKey][]*entry{}
-	report, _ := health.Collector{Judge: w.Judge, Keep: func(item *health.Item, object objects.Item) bool {
-		found[item.Type.Key()] = append(found[item.Type.Key()], w.newEntry(item, object))
-		return false
-	}}.Collect(ctx, listing)
-
-	failed := sets.New[objects.TypeKey]()
-	for _, f := range report.Unreadable {
-		failed.Insert(f.Type.Key())
-		// What an earlier listing saw stands, if this one only ran out of time.
-		if first || !errors.Is(f.Err, objects.ErrUnlisted) {
-			w.Unreadable.Failed(f)
+	stop := func() {}
+	w.Assessor.Look(ctx, w.reading, func(listing objects.Listing) health.Source {
+		if stop(); first {
+			listing.Query.OnListed, stop = w.OnListing(len(listing.Types))
+		}
+		return listing
+	})
+	stop()
+	w.update()
+	for _, t := range w.assessment.Types {
+		if t.Err == nil {
+			w.Unreadable.Synced(t.Type)
+		} else {
+			w.Unreadable.Failed(objects.Failure{Type: t.Type, Err: t.Err})
 		}
 	}
-	for _, t := range listing.Types {
-		if !failed.Has(t.Key()) {
-			w.tallies[t.Key()].replace(found[t.Key()])
-			w.Unreadable.Synced(t)
-		}
-	}
-	w.counted = nil
-	w.release(ctx, func(t objects.Type) bool { return !failed.Has(t.Key()) })
-	w.decideAll(ctx)
+	w.releaseDeparted(ctx, func(t assess.Type) bool { return t.Err == nil && !t.Relisting })
 	// A type that has joined meanwhile is not listed yet, and so is in the way.
 	fresh = fresh && ctx.Err() == nil && w.Discovery.Refresh(ctx) == nil
-	return fresh, w.choose()
+	err = w.takeReading()
+	w.update()
+	return fresh, err
 }
 
-func (w *Waiter) query() objects.Query {
-	query := w.Query
-	query.Poll = true
-	query.Whole = func(t objects.Type) bool { return w.Judge.NeedsWhole(t) || w.Goal.needsWhole() && !t.Optional }
-	return query
+// update brings the assessment and its outcome up to date.
+func (w *Waiter) update() {
+	latest := w.Assessor.Assess(w.reading)
+	if latest == w.assessment {
+		return
+	}
+	wasThere := w.assessment == nil || w.assessment.Namespace.Absent == nil
+	if absent := latest.Namespace.Absent; absent != nil && wasThere && !w.Assessor.Goal.Delete {
+		w.Unreadable.Report.Note("Waiting, since " + absent.Error())
+	}
+	w.assessment, w.outcome = latest, w.Assessor.Goal.Check(latest)
+	types := make([]objects.Type, len(latest.Types))
+	for i, t := range latest.Types {
+		types[i] = t.Type
+	}
+	w.Unreadable.Expect(types)
+	w.settling.observe(w.outcome.Holds())
+}
+
+// takeReading moves on to the latest reading of discovery, and tells the user what that means for the wait.
+func (w *Waiter) takeReading() error {
+	r, say, chosen := w.Discovery.Reading(), w.Unreadable.Report, w.Assessor.Selection
+	if r == w.reading {
+		return nil
+	}
+	if w.reading.Snapshot == nil {
+		r.Warn(say.Warn)
+	} else if gap := chosen.Gap(r); gap != "" && gap != chosen.Gap(w.reading) {
+		say.Warn(gap)
+	}
+	// The type that a rule misspells may be new.
+	if err := w.Assessor.Judge.CheckRules(r.Document, func(string) {}); err != nil {
+		return err
+	}
+	missing, deletion := chosen.Missing(r), w.Assessor.Goal.Delete
+	_, hidden := errors.AsType[cluster.MaybeAbsentError](missing)
+	switch {
+	case missing == nil && !w.existed:
+		w.existed = true
+		if err := chosen.Check(r, say.Warn, say.Note); err != nil {
+			return err
+		}
+	case missing == nil:
+	case deletion && !hidden && !w.existed && !w.IgnoreNotFound:
+		return errors.Join(missing, errors.New("if it may be gone already, add --ignore-not-found"))
+	case (w.assessment == nil || w.assessment.Missing == nil) && (hidden || !deletion):
+		say.Note("Waiting, since " + missing.Error())
+	}
+	w.reading = r
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/selection"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -25,7 +26,7 @@ func (m *model) breakExtension() {
 	}
 }
 
-func goal(t *testing.T, parts ...string) (g Goal) {
+func goal(t *testing.T, parts ...string) (g assess.Goal) {
 	for _, part := range parts {
 		if err := g.Set(part); err != nil {
 			t.Fatal(err)
@@ -39,14 +40,18 @@ func named(t *testing.T, args ...string) func(*Waiter) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func(w *Waiter) { w.Selection = &selection.Named{Objects: objects, Search: &selection.Filter{}} }
+	return func(w *Waiter) {
+		w.Assessor.Selection = &selection.Named{Objects: objects, Search: &selection.Filter{}}
+	}
 }
 
 func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 	const orMore = ", but there may be more"
-	deletion := Options{Goal: Goal{Delete: true}}
-	inShop := func(w *Waiter) { w.Namespace, w.Selection.(*selection.Selection).Namespace = "shop", "shop" }
-	ignoreForbidden := func(w *Waiter) { w.Unreadable.Report.IgnoreForbidden = true }
+	deletion := options{Goal: assess.Goal{Delete: true}}
+	inShop := func(w *Waiter) {
+		w.Assessor.Namespace, w.Assessor.Selection.(*selection.Selection).Namespace = "shop", "shop"
+	}
+	ignoreForbidden := func(w *Waiter) { w.Assessor.Goal.IgnoreForbidden = true }
 	// The second type keeps the category in being.
 	blocked := func(m *model) {
 		m.put("fish0", "a", false)
@@ -76,7 +81,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 		m.remove("fish1", "web-1")
 	}
 	for name, test := range map[string]struct {
-		options Options
+		options options
 		waiter  func(*Waiter)
 		// before comes before the wait, and later four minutes into it.
 		before, later func(*model)
@@ -95,7 +100,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want: Result{Progress: "1 of 2 ready"},
 		},
 		"an object that --min counted has gone": {
-			options: Options{Min: 2},
+			options: options{Min: 2},
 			before: func(m *model) {
 				m.put("fish0", "a", true)
 				m.put(m.join(), "b", false)
@@ -139,7 +144,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want:   Result{Met: true, Progress: "0 left"},
 		},
 		"every --for must hold": {
-			options: Options{Goal: goal(t, "jsonpath={.status.phase}=Gone", "ready")},
+			options: options{Goal: goal(t, "jsonpath={.status.phase}=Gone", "ready")},
 			before:  func(m *model) { m.put("fish0", "a", true) },
 			want:    Result{Progress: "0 of 1 ready and have {.status.phase}=Gone"},
 		},
@@ -230,7 +235,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want: Result{Incomplete: true, Progress: "1 left, 1 type unreadable"},
 		},
 		"a named object exists, in spite of --ignore-not-found": {
-			options: Options{Goal: deletion.Goal, IgnoreNotFound: true}, waiter: named(t, "fish0/a"), before: blocked,
+			options: options{Goal: deletion.Goal, IgnoreNotFound: true}, waiter: named(t, "fish0/a"), before: blocked,
 			want: Result{Progress: "1 left"},
 		},
 		"a named object and its type come late": {
@@ -239,7 +244,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want:  Result{Met: true, Progress: "1 of 1 ready"},
 		},
 		"no state that is allowed passes a missing object": {
-			options: Options{Allow: health.Tolerance{verdict.Progressing}}, waiter: named(t, "fish0/a"), before: func(*model) {},
+			options: options{Allow: health.Tolerance{verdict.Progressing}}, waiter: named(t, "fish0/a"), before: func(*model) {},
 			want: Result{Progress: "0 of 1 ready"},
 		},
 		"a dependent's dependent is not ready": {
@@ -247,7 +252,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want: Result{Progress: "2 of 3 ready"},
 		},
 		"a condition is not asked of dependents": {
-			options: Options{Goal: goal(t, "jsonpath=.status.phase=Ready")}, waiter: named(t, "fish0/web"), before: family,
+			options: options{Goal: goal(t, "jsonpath=.status.phase=Ready")}, waiter: named(t, "fish0/web"), before: family,
 			want: Result{Met: true, Progress: "3 of 3 have .status.phase=Ready"},
 		},
 		"a dependent outlives its owners": {
@@ -288,7 +293,7 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want: Result{Incomplete: true, Progress: "0 left" + orMore},
 		},
 		"a namespace that was gone cannot be read": {
-			options: Options{Goal: deletion.Goal, Settle: 4*time.Minute + 2*time.Second}, waiter: inShop,
+			options: options{Goal: deletion.Goal, Settle: 4*time.Minute + 2*time.Second}, waiter: inShop,
 			before: func(m *model) {
 				m.namespace = http.StatusNotFound
 				m.join()

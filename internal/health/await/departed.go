@@ -6,7 +6,6 @@ package await
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
@@ -31,40 +31,46 @@ var (
 // crdInterval spaces the requests for CRDs that are no longer served, but may not be gone.
 const crdInterval = 2 * time.Second
 
-// release lets go of the departed types whose objects, or whose CRDs, are known to be gone. Leaving a
-// category deletes nothing, and neither does "served: false". current says which tallies are up to date.
-func (w *Waiter) release(ctx context.Context, current func(objects.Type) bool) {
-	if len(w.departed) == 0 {
-		return
-	}
-	askForCRDs := time.Since(w.crdsRead) >= crdInterval && w.Discovery.Trouble() == nil
-	counted, before := w.count(), len(w.departed)
-	w.departed = slices.DeleteFunc(w.departed, func(t objects.Type) bool {
-		listed, n := w.tallies[t.Key()].listed, counted.byType[t.Key()]
-		if listed && n.total == 0 && current(t) {
-			return true
+// departures is what a wait knows about the types that it has lost. Such a type goes on
+// counting, because leaving a category deletes nothing, and neither does "served: false".
+type departures struct {
+	// extensions are the groups that extension servers have served. It is nil if that could not be learned.
+	extensions sets.Set[string]
+	crdsRead   time.Time
+}
+
+// releaseDeparted lets go of the departed types whose objects, or whose CRDs, are known to be gone.
+// current says which types are up to date.
+func (w *Waiter) releaseDeparted(ctx context.Context, current func(assess.Type) bool) {
+	askForCRDs := time.Since(w.departures.crdsRead) >= crdInterval && w.Discovery.Trouble() == nil
+	for _, t := range w.assessment.Types {
+		if !t.Departed {
+			continue
 		}
-		if !askForCRDs || !w.reading.Lacks(t) {
-			return false
+		isEmpty := t.Listed && w.outcome.ByType[t.Key()].Total == 0 && current(t)
+		if isEmpty || askForCRDs && w.reading.Lacks(t.Type) && w.wentWithItsCRD(ctx, t) {
+			w.Assessor.Release(t.Type)
 		}
-		w.crdsRead = time.Now()
-		_, err := w.Client.Get(ctx, crds, t.Name)
-		if apierrors.IsForbidden(err) {
-			// This user will never know more than that nothing was in the way.
-			return listed && n.left == 0
-		}
-		return objects.IsAbsent(err, t.Name) && (n.left == 0 || w.extensions != nil && !w.extensions.Has(t.Group))
-	})
-	if len(w.departed) < before {
-		w.typesChanged()
 	}
 }
 
-// findUnserved takes for departed the CRDs that are not served, in the groups of named objects
-// whose kinds are not. Those objects may still be stored. A user who may not list CRDs cannot tell.
-func (w *Waiter) findUnserved(ctx context.Context) error {
+func (w *Waiter) wentWithItsCRD(ctx context.Context, t assess.Type) bool {
+	w.departures.crdsRead = time.Now()
+	wasClear, extensions := w.outcome.ByType[t.Key()].Left == 0, w.departures.extensions
+	_, err := w.Assessor.Client.Get(ctx, crds, t.Name)
+	if apierrors.IsForbidden(err) {
+		// This user can never learn whether the CRD is gone, so the type's last list must do.
+		return t.Listed && wasClear
+	}
+	// An extension server's type never had a CRD, so the lack of one proves nothing.
+	return objects.IsAbsent(err, t.Name) && (wasClear || extensions != nil && !extensions.Has(t.Group))
+}
+
+// holdUnserved guards a wait for the deletion of a named object whose kind is not served. The object may still
+// be stored, so every CRD of its group that is not served counts as departed. A user who may not list CRDs cannot tell.
+func (w *Waiter) holdUnserved(ctx context.Context) error {
 	versions := map[string]string{}
-	for _, ref := range w.refs {
+	for _, ref := range w.Assessor.Selection.Refs(w.reading) {
 		if ref.Type.Resource == "" && ref.Type.Group != "" {
 			versions[ref.Type.Group] = ref.Type.Version
 		}
@@ -72,12 +78,12 @@ func (w *Waiter) findUnserved(ctx context.Context) error {
 	if len(versions) == 0 {
 		return nil
 	}
-	failures, _ := w.Client.List(ctx, []objects.Type{crds}, objects.Query{ChunkSize: w.Query.ChunkSize}, func(b objects.Batch) error {
+	failures, _ := w.Assessor.Client.List(ctx, []objects.Type{crds}, objects.Query{ChunkSize: w.Assessor.Query.ChunkSize}, func(b objects.Batch) error {
 		for _, crd := range b.Items {
 			resource, group, _ := strings.Cut(crd.Name, ".")
 			t := objects.Type{Member: v1alpha1.Member{Name: crd.Name, Group: group, Version: versions[group], Resource: resource}}
 			if t.Version != "" && w.reading.Lacks(t) {
-				w.departed, w.tallies[t.Key()] = append(w.departed, t), newTally()
+				w.Assessor.Hold(w.reading, t)
 			}
 		}
 		return nil
@@ -85,7 +91,6 @@ func (w *Waiter) findUnserved(ctx context.Context) error {
 	if len(failures) > 0 && !apierrors.IsForbidden(failures[0].Err) {
 		return cluster.MaybeAbsentError{Err: fmt.Errorf("cannot tell whether a kind that is not served still has a CRD: %w", failures[0].Err)}
 	}
-	w.typesChanged()
 	return nil
 }
 
@@ -93,8 +98,8 @@ func (w *Waiter) findUnserved(ctx context.Context) error {
 // The objects of such a group outlive its APIService.
 func (w *Waiter) learnExtensions(ctx context.Context) {
 	groups := sets.New[string]()
-	query := objects.Query{ChunkSize: w.Query.ChunkSize, Whole: func(objects.Type) bool { return true }}
-	failures, _ := w.Client.List(ctx, []objects.Type{apiServices}, query, func(b objects.Batch) error {
+	query := objects.Query{ChunkSize: w.Assessor.Query.ChunkSize, Whole: func(objects.Type) bool { return true }}
+	failures, _ := w.Assessor.Client.List(ctx, []objects.Type{apiServices}, query, func(b objects.Batch) error {
 		for _, item := range b.Items {
 			service := item.Unstructured().Object
 			if name, _, _ := unstructured.NestedString(service, "spec", "service", "name"); name != "" {
@@ -105,6 +110,6 @@ func (w *Waiter) learnExtensions(ctx context.Context) {
 		return nil
 	})
 	if len(failures) == 0 {
-		w.extensions = groups.Union(w.extensions)
+		w.departures.extensions = groups.Union(w.departures.extensions)
 	}
 }

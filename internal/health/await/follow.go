@@ -5,123 +5,126 @@ package await
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
-// step is called at each tick, and reports whether to stop following.
-type step func(context.Context, progress) (done bool, err error)
+const (
+	// The objects that a state depends on are not watched, but read again this often.
+	recheckInterval = 3 * time.Second
+	// After reading them, the wait pauses for this many times as long as that took.
+	pauseFactor = 10
+	// namespaceInterval is how often a namespace that matters is read again.
+	namespaceInterval = time.Second
+)
 
-// follower keeps the tallies current between two listings.
-type follower struct {
+// interval is the part of a wait between two whole listings. It keeps the assessment current.
+type interval struct {
 	*Waiter
 	// all follows every type, and not only those that are in the way.
-	all      bool
-	step     step
+	all bool
+	// step is called at each tick, and reports whether the interval is over.
+	step     func(context.Context) (done bool, err error)
 	followed sets.Set[objects.TypeKey]
-	// proving is the heldSince for which the watches were last asked to catch up.
+	// proving is the start of the settling for which the watches were last asked to catch up.
 	proving time.Time
+	// nextInference is for the objects that are new, and nextRecheck for the others.
+	nextInference, nextRecheck, namespaceRead time.Time
 }
 
-func (w *Waiter) follow(ctx context.Context, all bool, step step) error {
+func (w *Waiter) follow(ctx context.Context, all bool, step func(context.Context) (bool, error)) error {
 	w.learnExtensions(ctx)
-	return w.Discovery.Follow(ctx, w.Client, nil, w.query(), w.Unreadable, &follower{Waiter: w, all: all, step: step})
+	now := time.Now()
+	i := &interval{Waiter: w, all: all, step: step, nextRecheck: now.Add(recheckInterval), namespaceRead: now}
+	defer w.update()
+	return w.Discovery.Follow(ctx, w.Assessor.Client, nil, w.Assessor.ObjectQuery(), w.Unreadable, i)
 }
 
 // Event implements cluster.Handler.
-func (f *follower) Event(event objects.Event) error {
-	switch event := event.(type) {
-	case objects.Batch:
-		f.apply(event)
-	case objects.Synced:
-		t := f.tallies[event.Type.Key()]
-		t.synced()
-		f.counted = nil
-		if event.Polled {
-			t.currentAsOf = time.Now()
-		} else {
-			// No watch has covered the time before this.
-			f.heldSince = time.Time{}
+func (i *interval) Event(event objects.Event) error {
+	i.settling.take(event)
+	i.Assessor.Apply(event, func() {
+		// The goal may hold again by the next tick.
+		if i.isSettling() {
+			i.update()
 		}
-	case objects.CaughtUp:
-		f.tallies[event.Type.Key()].currentAsOf = event.AsOf
-	}
+	})
 	return nil
 }
 
-func (f *follower) apply(b objects.Batch) {
-	t := f.tallies[b.Type.Key()]
-	for _, object := range b.Items {
-		key := health.KeyOf(object)
-		old := t.entries[key]
-		t.unconfirmed.Delete(key)
-		if b.Event != watch.Deleted && old != nil && old.version != "" && old.version == object.Version() {
-			continue
-		}
-		f.counted = nil
-		if b.Event == watch.Deleted {
-			delete(t.entries, key)
-		} else {
-			t.entries[key] = f.newEntry(health.NewItem(object, f.Judge.Of(object)), object)
-		}
-		// The goal may hold again by the next tick.
-		if f.settling() && f.mayBreakGoal(t.entries[key]) {
-			f.weigh()
-		}
-	}
-}
-
-// mayBreakGoal spares most events the cost of weighing all objects. The entry is nil for a deletion.
-func (f *follower) mayBreakGoal(e *entry) bool {
-	if e == nil {
-		return !f.Goal.Delete
-	}
-	return f.blocks(e)
-}
-
 // Tick implements cluster.Handler.
-func (f *follower) Tick(ctx context.Context, source *objects.Follower) (bool, error) {
-	if err := f.choose(); err != nil {
+func (i *interval) Tick(ctx context.Context, follower *objects.Follower) (bool, error) {
+	if err := i.takeReading(); err != nil {
 		return false, err
 	}
-	f.release(ctx, func(t objects.Type) bool { return f.followed.Has(t.Key()) && f.tallies[t.Key()].unconfirmed == nil })
-	f.decideIfDue(ctx, f.all || f.settling())
-	p := f.weigh()
-	if f.namespaceIsDue(p) {
-		f.readNamespace(ctx)
-		p = f.weigh()
+	i.update()
+	i.releaseDeparted(ctx, func(t assess.Type) bool { return i.followed.Has(t.Key()) && !t.Relisting })
+	if i.Discovery.Trouble() == nil {
+		i.inferIfDue(ctx)
+		i.readNamespaceIfDue(ctx)
 	}
+	i.update()
 
-	types, before := f.typesToFollow(p), f.followed
-	f.followed = sets.New[objects.TypeKey]()
+	types, before := i.typesToFollow(), i.followed
+	i.followed = sets.New[objects.TypeKey]()
 	for _, t := range types {
-		f.followed.Insert(t.Key())
+		i.followed.Insert(t.Key())
 		if !before.Has(t.Key()) {
-			f.tallies[t.Key()].relist()
+			i.Assessor.Relist(t)
 		}
 	}
-	source.Set(types)
-	if f.settling() && time.Since(f.heldSince) >= f.Settle && f.proving != f.heldSince {
-		f.proving = f.heldSince
-		source.CatchUp()
+	follower.Set(types)
+	if since := i.settling.since; i.isSettling() && time.Since(since) >= i.Settle && i.proving != since {
+		i.proving = since
+		follower.CatchUp()
 	}
-	return f.step(ctx, p)
+	return i.step(ctx)
+}
+
+// inferIfDue reads what the states of new objects depend on. Now and then it
+// does so again for those that are in the way, or for all if all are followed.
+func (i *interval) inferIfDue(ctx context.Context) {
+	began := time.Now()
+	recheck, due := !began.Before(i.nextRecheck), (*assess.Object).Undecided
+	switch {
+	case began.Before(i.nextInference), !recheck && i.outcome.Undecided == 0:
+		return
+	case recheck && (i.all || i.isSettling() || len(i.assessment.LookupFailures) > 0):
+		due = nil
+	case recheck:
+		due = func(o *assess.Object) bool { return o.Undecided() || i.Assessor.Goal.Blocks(o) }
+	}
+	if i.Assessor.Infer(ctx, i.assessment, due) {
+		i.nextInference = time.Now().Add(max(listingGap, pauseFactor*time.Since(began)))
+	}
+	if recheck {
+		i.nextRecheck = time.Now().Add(recheckInterval)
+	}
+}
+
+// readNamespaceIfDue reads the namespace while it is missing, is being deleted, or may explain a failure.
+func (i *interval) readNamespaceIfDue(ctx context.Context) {
+	matters := i.assessment.Namespace != assess.Namespace{} || len(i.outcome.Unreadable) > 0
+	if i.Assessor.Namespace != "" && matters && time.Since(i.namespaceRead) >= namespaceInterval {
+		i.Assessor.ReadNamespace(ctx)
+		i.namespaceRead = time.Now()
+	}
 }
 
 // typesToFollow returns the types in which a change could end the wait, or alter what it has to show.
-func (f *follower) typesToFollow(p progress) []objects.Type {
+func (i *interval) typesToFollow() []objects.Type {
 	// A named object's next dependent can be of any type.
-	all := f.all || f.refs != nil || p.lacking > 0 || f.settling()
-	return slices.DeleteFunc(f.types(), func(t objects.Type) bool {
-		if p.excused.Has(t.Key()) {
-			return true
+	all := i.all || i.Assessor.Selection.Refs(i.reading) != nil || i.outcome.Lacking > 0 || i.isSettling()
+	var types []objects.Type
+	for _, t := range i.assessment.Types {
+		key := t.Key()
+		if !i.outcome.Excused.Has(key) && (all || i.outcome.Unreadable.Has(key) || i.outcome.ByType[key].Left > 0) {
+			types = append(types, t.Type)
 		}
-		return !all && !p.unreadable.Has(t.Key()) && f.count().byType[t.Key()].left == 0
-	})
+	}
+	return types
 }

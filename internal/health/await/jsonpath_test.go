@@ -28,7 +28,7 @@ func TestGoals(t *testing.T) {
 			m := newModel(0)
 			m.put("fish0", "a", false)
 			m.own("fish0/a", "fish0/a")
-			done, _ := m.start(t, Options{Goal: goal(t, part), Min: 1, Once: true})
+			done, _ := m.start(t, options{Goal: goal(t, part), Min: 1, Once: true})
 			if got := <-done; got.Met != want {
 				t.Errorf("%s: got %+v", part, got)
 			}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/objects/unreadable"
@@ -98,18 +99,32 @@ func TestFollowerComesToEqualTheServer(t *testing.T) {
 	}
 }
 
+// options are the flags of a wait.
+type options struct {
+	Goal                 assess.Goal
+	Allow                health.Tolerance
+	Min                  int
+	Settle               time.Duration
+	IgnoreNotFound, Once bool
+}
+
 // start begins a wait. Its result comes with the number of objects that then stood in the way.
-func (m *model) start(t *testing.T, o Options, changes ...func(*Waiter)) (done <-chan Result, obstacles *int) {
+func (m *model) start(t *testing.T, o options, changes ...func(*Waiter)) (done <-chan Result, obstacles *int) {
 	t.Helper()
-	poller, err := cluster.Poll(t.Context(), m)
+	poller, err := cluster.Poll(t.Context(), m, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	console := output.NewConsole(io.Discard, io.Discard)
+	o.Goal.Min, o.Goal.Allow = o.Min, o.Allow
 	w := &Waiter{
-		Options: o, Discovery: poller, Selection: sea(t), Client: m.client(t), Judge: health.NewJudge(verdict.NewRulebook()),
-		OnListing: func(int) (step, stop func()) { return func() {}, func() {} },
-		Query:     objects.Query{ChunkSize: 2}, Unreadable: &unreadable.Tracker{Report: &unreadable.Report{Warn: console.Warn, Note: console.Note}},
+		Options: Options{Settle: o.Settle, Once: o.Once, IgnoreNotFound: o.IgnoreNotFound}, Discovery: poller,
+		Assessor: &assess.Assessor{
+			Selection: sea(t), Goal: &o.Goal, Client: m.client(t), Query: objects.Query{ChunkSize: 2},
+			Judge: health.NewJudge(verdict.NewRulebook()), Trouble: poller.Trouble,
+		},
+		OnListing:  func(int) (step, stop func()) { return func() {}, func() {} },
+		Unreadable: &unreadable.Tracker{Report: &unreadable.Report{Warn: console.Warn, Note: console.Note}},
 	}
 	for _, change := range changes {
 		change(w)
@@ -134,9 +149,9 @@ func (m *model) start(t *testing.T, o Options, changes ...func(*Waiter)) (done <
 func TestWaitNeverSucceedsEarly(t *testing.T) {
 	for seed := range uint64(seeds) {
 		synctest.Test(t, func(t *testing.T) {
-			m, goal := newModel(seed), Goal{Delete: seed%4 == 0}
+			m, goal := newModel(seed), assess.Goal{Delete: seed%4 == 0}
 			m.put("fish0", "n0", false)
-			done, obstacles := m.start(t, Options{Goal: goal})
+			done, obstacles := m.start(t, options{Goal: goal})
 			for range steps {
 				time.Sleep(stepInterval)
 				m.do(func() {
@@ -164,7 +179,7 @@ func TestWaitNeverSucceedsEarly(t *testing.T) {
 }
 
 // clear makes every object meet the goal.
-func (m *model) clear(goal Goal) {
+func (m *model) clear(goal assess.Goal) {
 	for _, resource := range slices.Sorted(maps.Keys(m.objects)) {
 		for _, o := range m.snapshot(resource, "").objects {
 			if goal.Delete {
@@ -182,7 +197,7 @@ func TestWaitWatchesOnlyWhatItWaitsOn(t *testing.T) {
 		m.put("fish0", "a", false)
 		m.put(m.join(), "b", false)
 		m.put(m.join(), "c", true)
-		done, _ := m.start(t, Options{Min: 1})
+		done, _ := m.start(t, options{Min: 1})
 		for _, step := range []struct {
 			change  func()
 			watches int
@@ -207,7 +222,7 @@ func TestSettleBeginsAnewAfterAnyLapse(t *testing.T) {
 		m := newModel(0)
 		m.put("fish0", "a", true)
 		began := time.Now()
-		done, _ := m.start(t, Options{Settle: 10 * time.Second})
+		done, _ := m.start(t, options{Settle: 10 * time.Second})
 		time.Sleep(7*time.Second + time.Millisecond)
 		m.do(func() {
 			m.put("fish0", "a", false)
@@ -224,7 +239,7 @@ func TestSettleCountsNoTimeOnASilentLink(t *testing.T) {
 		m := newModel(0)
 		m.put("fish0", "a", true)
 		began := time.Now()
-		done, _ := m.start(t, Options{Settle: 30 * time.Second})
+		done, _ := m.start(t, options{Settle: 30 * time.Second})
 		time.Sleep(27500*time.Millisecond + time.Millisecond)
 		m.do(func() {
 			m.link = make(chan struct{})

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/health"
-	"github.com/kube-categories/kube-categories/internal/health/verdict"
+	"github.com/kube-categories/kube-categories/internal/health/assess"
 )
 
 const (
@@ -20,46 +20,45 @@ const (
 	explainInterval = 15 * time.Second
 )
 
-// Watch calls show with a report of the objects that are not Ready, or of all, and again whenever
+// Watch calls show with a report of the objects that are to be shown, and again whenever
 // that changes. The result tells of the moment when ctx ended.
-func (w *Waiter) Watch(ctx context.Context, showReady bool, show func(*health.Report) error) (Result, error) {
+func (w *Waiter) Watch(ctx context.Context, shown func(*assess.Object) bool, show func(*health.Report) error) (Result, error) {
 	if _, err := w.look(ctx); err != nil {
 		return Result{}, err
 	}
 	var (
-		states, shown          string
+		states, printed        string
 		lastCheck, lastExplain time.Time
 	)
-	update := func(ctx context.Context, p progress) (bool, error) {
+	update := func(ctx context.Context) (bool, error) {
 		if time.Since(lastCheck) < reportInterval {
 			return false, nil
 		}
 		lastCheck = time.Now()
-		report := w.report(p, true, func(e *entry) bool { return showReady || e.State != verdict.Ready })
+		report := w.Assessor.Report(w.assessment, shown)
 		// An undecided state may be about to change back.
-		if digest(report) == states && time.Since(lastExplain) < explainInterval || shown != "" && report.Complete && w.count().undecided > 0 {
+		if digest(report) == states && time.Since(lastExplain) < explainInterval || printed != "" && report.Complete && w.outcome.Undecided > 0 {
 			return false, nil
 		}
 		states, lastExplain = digest(report), time.Now()
-		w.explain(ctx, report)
+		w.Assessor.Explain(ctx, report)
 		// An interrupt may have cost it its causes.
-		interrupted := shown != "" && ctx.Err() != nil
-		if interrupted || digest(report) == shown {
+		interrupted := printed != "" && ctx.Err() != nil
+		if interrupted || digest(report) == printed {
 			return false, nil
 		}
-		shown = digest(report)
+		printed = digest(report)
 		return false, show(report)
 	}
-	if _, err := update(ctx, w.weigh()); err != nil {
+	if _, err := update(ctx); err != nil {
 		return Result{}, err
 	}
 	if err := w.follow(ctx, true, update); err != nil {
 		return Result{}, err
 	}
-	p := w.weigh()
-	w.close(w.Discovery.Trouble())
-	met := w.settled(p)
-	return Result{Met: met, Incomplete: !met && !p.blocked}, nil
+	w.close()
+	met := w.isMet()
+	return Result{Met: met, Incomplete: !met && !w.outcome.Blocked}, nil
 }
 
 // digest is equal for reports that say the same.

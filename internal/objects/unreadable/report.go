@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/text"
@@ -33,21 +32,6 @@ type Report struct {
 // Matter returns the failures that leave a gap in an answer. The denial of an optional type leaves none.
 func Matter(failures []objects.Failure) []objects.Failure {
 	return slices.DeleteFunc(slices.Clone(failures), func(f objects.Failure) bool { return f.Type.Optional && apierrors.IsForbidden(f.Err) })
-}
-
-// All reports whether every type has failed that is not optional, and there is one. No flag excuses that in a gate.
-func All(types []objects.Type, failures []objects.Failure) bool {
-	required := sets.New[objects.TypeKey]()
-	for _, t := range types {
-		if !t.Optional {
-			required.Insert(t.Key())
-		}
-	}
-	some := required.Len() > 0
-	for _, f := range failures {
-		required.Delete(f.Type.Key())
-	}
-	return some && required.Len() == 0
 }
 
 // Excuses reports whether the answer counts as whole, in spite of the failures.

@@ -1,7 +1,7 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-package await
+package assess
 
 import (
 	"errors"

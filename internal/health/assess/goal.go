@@ -1,7 +1,7 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-package await
+package assess
 
 import (
 	"cmp"
@@ -10,12 +10,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
-// Goal is what every object must come to. The zero Goal is "ready". It is the value of a flag.
+// Goal is what the objects must come to. The zero Goal is "ready". It is the value of the flag --for.
 type Goal struct {
+	Allow health.Tolerance
+	// Min is the number of objects that must exist, unless the goal is their deletion.
+	Min                       int
+	IgnoreForbidden, FailFast bool
+
 	// Delete is met by no object that exists.
 	Delete        bool
 	ready, create bool
