@@ -48,8 +48,8 @@ type Kubeconfig struct {
 	impatient bool
 
 	skipDefinitions bool
-	// timeout tells --request-timeout=0 from the flag's default, which is 0 too. With
-	// any other default, client-go would not fall back on a pod's own credentials.
+	// timeout is the flag, whose Changed tells --request-timeout=0 from no flag at all. Its default must stay 0:
+	// with any other, client-go would not fall back on a pod's own credentials.
 	timeout *pflag.Flag
 	// kuberc is the value of --kuberc.
 	kuberc       string

@@ -21,8 +21,8 @@ const (
 // StayConnected implements Cluster.
 func (k *Kubeconfig) StayConnected() { k.impatient = true }
 
-// share lets a burst of requests use the connection that discovery opened. Without
-// one, each dials its own, and client-go's cache of transports does not keep it.
+// share gives every client the first one's transport, so that a burst of requests uses the connection that
+// discovery opened. Otherwise each request of the burst would dial a connection of its own.
 func (k *Kubeconfig) share(own http.RoundTripper) http.RoundTripper {
 	if k.transport.CompareAndSwap(nil, &own) && k.impatient {
 		hasten(own)

@@ -11,16 +11,15 @@ import (
 	"time"
 )
 
-// maxConnectionBytes is how much one connection may carry before it is shed.
-// What the aggregator's clients leave unread counts against its 1 GiB HTTP/2
-// window even after a response has ended, and a full window would stop them
-// all. The 100 streams that may still be open can add 4 MiB each.
+// maxConnectionBytes is how much one connection may carry before its client is asked to reconnect. The
+// aggregator sends all its clients' requests over one HTTP/2 connection, with a window of 1 GiB. Bytes that a
+// client leaves unread use up that window for good, and a full window would stop every client. The limit
+// leaves room for 100 open streams of 4 MiB each.
 const maxConnectionBytes = 512 << 20
 
-// withConnectionShedding asks a client to reconnect once its connection has
-// carried maxBytes, or ctx is done. Open watches go on. Without the latter, the
-// aggregator would keep its connection to this replica until the end of the
-// shutdown delay, and a request sent at that moment would fail.
+// withConnectionShedding asks a client to reconnect once its connection has carried maxBytes, or ctx is done.
+// Open watches go on. If a replica did not ask as it shuts down, the aggregator would use its connection until
+// the end of the shutdown delay, and a request sent at that moment would fail.
 func withConnectionShedding(ctx context.Context, next http.Handler, maxBytes int64) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		addr, ok := r.Context().Value(http.LocalAddrContextKey).(guardedAddr)
@@ -55,7 +54,8 @@ func (c *guardedConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// guardedAddr leads from a request to its connection. The generic server offers no other way.
+// guardedAddr is a connection's local address, with a pointer to the connection. The address is all that the
+// generic server lets a handler see of it.
 type guardedAddr struct {
 	net.Addr
 	conn *guardedConn

@@ -67,16 +67,16 @@ func cutOff(ctx context.Context) {
 	}
 }
 
-// deadlineWriter brings the deadline forward from a write until the next flush.
-// It cannot stay there, because HTTP/2 would then reset a quiet watch too.
+// deadlineWriter shortens the response's deadline to stallTimeout from each write until the next flush. It
+// then restores the deadline, because HTTP/2 would otherwise reset a watch that merely has nothing to send.
 type deadlineWriter struct {
 	http.ResponseWriter
 	controller    *http.ResponseController
 	end, deadline time.Time
 
 	mu sync.Mutex
-	// frozen keeps a cut from being undone, and from reaching a finished response,
-	// whose connection may carry the next one by then.
+	// Once frozen is set, the deadline no longer changes. A response that was cut off thus stays so, and a late
+	// cut cannot hit the next response on the same connection.
 	frozen bool
 }
 
@@ -106,7 +106,7 @@ func (w *deadlineWriter) Flush() {
 	w.setDeadline(w.end)
 }
 
-// Hijack carries the end over to a WebSocket. guardedListener notices its stalls.
+// Hijack gives a WebSocket the response's deadline. guardedListener notices if it stalls.
 func (w *deadlineWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffers, err := w.controller.Hijack()
 	if err == nil {
@@ -120,7 +120,8 @@ func (w *deadlineWriter) expectProgress() {
 	if next.After(w.end) {
 		next = w.end
 	}
-	// A list makes thousands of writes, and each change is a message to another goroutine.
+	// The deadline is not moved on every write. A list makes thousands, and each move is a message to another
+	// goroutine.
 	if next.Sub(w.deadline).Abs() > stallTimeout/30 {
 		w.setDeadline(next)
 	}

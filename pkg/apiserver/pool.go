@@ -49,13 +49,13 @@ func (p *pool) take(ctx context.Context, user string, maxRequests int) (release 
 	return p.takeWith(user, maxRequests, func(s *semaphore.Weighted) bool { return s.Acquire(ctx, 1) == nil })
 }
 
-// takeExtra adds to the slots that are taken, without using up any.
+// takeExtra always succeeds. It counts as a taken slot, but leaves as many free as there were.
 func (p *pool) takeExtra() (release func()) {
 	p.taken.Add(1)
 	return func() { p.taken.Add(-1) }
 }
 
-// wanted reports whether a request waits that could have a slot that user holds.
+// wanted reports whether a waiting request could go ahead if user gave up a slot.
 func (p *pool) wanted(user string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -35,8 +35,7 @@ const (
 // limit would refuse them instead, counts small ones alike, and exempts administrators.
 // Waiting requests are in flight too, so one user may have only half of maxInFlight.
 func withLargeResponseLimit(next http.Handler, maxInFlight int) http.Handler {
-	// Encoding is bound by the CPU, so more slots would only take more memory.
-	// kube-apiserver's costs next to none, since its JSON is streamed.
+	// kube-apiserver's requests take next to no memory, since their JSON is streamed.
 	slotsOf := [...]*pool{ordinary: newPool(2, 1), administrator: newPool(1, 1), mainServer: newPool(1, 1)}
 	// YAML takes ten times the memory of JSON while it is encoded, which ends
 	// before the header is sent. So one is encoded at a time, and no client can prolong that.

@@ -138,8 +138,8 @@ func (s *Set[T]) Len() int { return len(s.entries) }
 // Version returns the version of the set as a whole.
 func (s *Set[T]) Version() Version { return s.version }
 
-// VersionFrom returns the first version that stands for the set's content and is
-// below neither the set's own nor least, which another replica may have issued.
+// VersionFrom returns the lowest version for the set's content that is at least the set's own version, and at
+// least the given one. That one may come from another replica.
 func (s *Set[T]) VersionFrom(least Version) Version {
 	v := newVersion(least.tick(), s.digest)
 	if v < least {

@@ -21,9 +21,9 @@ type Version int64
 
 const digestBits = 32
 
-// tick counts quarters of a second since 2025, or more if changes come faster.
-// A change takes two, so up to two changes a second keep to the clock, and to
-// the other replicas. The bits last until 2039; from then on only changes count.
+// tick counts quarters of a second since 2025. Each change advances it by at least two, so it runs ahead of
+// the clock, and of the other replicas, if there are more than two changes a second. After 2039 the clock no
+// longer fits, and only changes advance it.
 type tick int64
 
 const (

@@ -46,11 +46,10 @@ func (r *Reader) mayBePartial(doc *Document) bool {
 
 // confirm returns a whole document in place of first, which may be partial.
 //
-// A round checks readiness and then fetches again. With one kube-apiserver that
-// is proof, but a balancer may send the two to different ones. So first is taken
-// only if the opening rounds pass and agree with it. Otherwise a server is
-// starting or CRDs are changing, and the fullest document of all rounds is
-// taken: each of them is fresh, and a starting server's is never the fullest.
+// Each round checks readiness and then fetches again. With one kube-apiserver that proves the document whole,
+// but a load balancer may send the two requests to different servers. So first is accepted only if the opening
+// rounds pass and agree with it. Otherwise a server is starting or CRDs are changing. Then the document with
+// the most resources is accepted, since all are fresh and a starting server's has the fewest.
 func (r *Reader) confirm(ctx context.Context, first *Document) (*Document, error) {
 	// A second round exposes a round-robin balancer, but is cheap only with ETags.
 	enough := 1

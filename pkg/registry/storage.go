@@ -85,7 +85,8 @@ func (s *storage[T]) List(ctx context.Context, options *internalversion.ListOpti
 			return nil, expired(version)
 		}
 	} else {
-		// The reading is fresh, so only the number could be older than was asked for.
+		// The content is fresh, but another replica may have given the caller a higher version. The list's must not be
+		// lower.
 		version = set.VersionFrom(version)
 	}
 

@@ -32,10 +32,9 @@ const (
 // current one. Nothing queues up for it: a slow client skips states, and only
 // its own goroutine waits.
 //
-// A client may stop after any event and resume from that event's version. Only
-// the last event of a difference leaves it with the whole of a set, so only that
-// one carries the set's version. The others carry versions of single objects,
-// which resume nothing but a watch on that one name.
+// A client may stop after any event, and resume from that event's version. It has a whole set only after the
+// last event of a difference, so only that event carries the set's version. The others carry their own
+// object's version, from which only a watch of that one object can resume.
 type watcher[T catalog.Object] struct {
 	*storage[T]
 	selected  func(T) bool

@@ -27,7 +27,7 @@ type template struct {
 	data []byte
 	// included is set if its text can only appear under another template's name.
 	included bool
-	// inLibrary is set if it is no fault that it goes unused.
+	// inLibrary is set for a library chart's template, which need not be used.
 	inLibrary bool
 }
 
@@ -84,7 +84,7 @@ func (r *reader) readTemplates(ctx context.Context, c *manifest.Chart, templates
 		}
 	}
 
-	// A template may render some of its definitions and not others. The plurals tell.
+	// A template may render some of its definitions and not others. Each is recognized by its plural.
 	plurals := pluralsIn(output)
 	for _, source := range slices.Sorted(maps.Keys(templates)) {
 		t := templates[source]

@@ -113,9 +113,9 @@ func (r *reader) reportGaps(b build, relevant bool) {
 	}
 }
 
-// reportFailure passes over one that is known to have nothing to do with a definition.
+// reportFailure reports a failed build, unless the build is known to involve no definition.
 func (r *reader) reportFailure(b build, relevant bool) {
-	// A patch may have its target in a gap.
+	// A patch may be meant for an object in one of the entries that were left out.
 	class := manifest.Class{Broken: len(b.Gaps) == 0, Missing: !b.Fetched && (len(b.Gaps) > 0 || b.LacksFile)}
 	switch {
 	case manifest.IsLimit(b.Err):

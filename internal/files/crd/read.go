@@ -113,7 +113,7 @@ func (r *reader) addCategory(c Category, f manifest.File, source string) {
 
 var errNotManifest = errors.New("it seems to hold a definition, but is not YAML or JSON; check what it generates with -f -")
 
-// reportFlaws passes over those that have nothing to do with a category, unless the user named the file.
+// reportFlaws reports what is wrong with a file, if that could hide a category or the user named the file.
 func (r *reader) reportFlaws(f manifest.File, c *content, class manifest.Class) {
 	if f.Loose {
 		class = manifest.Unresolved

@@ -90,7 +90,8 @@ func scanText(text []byte, depth int) *content {
 	if has(text, categoryKind) {
 		c.categoryErrors = append(c.categoryErrors, c.syntax[:min(len(c.syntax), maxSyntaxErrors)]...)
 	}
-	// The words count even in UTF-16 without a mark, which kubectl refuses.
+	// The words are also found in UTF-16 without a byte order mark, so that such a file is reported. kubectl
+	// refuses it.
 	c.suspect = c.suspect || c.flawed() && suspect(bytes.ReplaceAll(text, []byte{0}, nil))
 	return c
 }

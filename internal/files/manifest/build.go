@@ -41,7 +41,8 @@ type builder struct {
 	inputs sets.Set[string]
 }
 
-// refusal ends a build by a panic. kustomize would hide an error, or answer it by trying git.
+// refusal is the value of the panic with which we end a build. If we returned an error, kustomize would hide
+// it, or try git instead.
 type refusal struct{ error }
 
 func (b *builder) run() {

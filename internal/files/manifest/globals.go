@@ -13,8 +13,10 @@ import (
 	"sync"
 )
 
-// globals guards what kustomize and Helm take from the process, since they have
-// no options for it. That includes kustomize's own OpenAPI schema.
+// globals guards what kustomize and Helm take from the process, since they have no options for it: os.Stderr,
+// the standard logger, http.DefaultTransport, the temporary folder and kustomize's own OpenAPI schema. The
+// lock orders only this package's goroutines. So a command must read its files before it starts anything that
+// runs in the background, such as a poller or a watch. Requests that have already ended do no harm.
 var globals sync.Mutex
 
 // silence drops the libraries' remarks on style, which name no file.

@@ -16,9 +16,8 @@ import (
 // maxErrors keeps a folder of another format from filling the screen.
 const maxErrors = 10
 
-// Objects returns what applying the input would create or update. Its caller
-// vouches for all of these, so it fails if any part cannot be read or built, or
-// if an argument names no object.
+// Objects returns what applying the input would create or update. A gate must not pass on a part of its input,
+// so Objects fails if any part cannot be read or built, or if an argument names no object.
 func Objects(ctx context.Context, o Options) ([]Object, error) {
 	l := &lister{Input: &Input{options: o, strict: true}, withObjects: sets.New[int]()}
 	if err := l.read(ctx, func(*Input) { l.list(ctx) }); err != nil {
@@ -54,8 +53,8 @@ func (l *lister) list(ctx context.Context) {
 	targets := l.Targets()
 	files := slices.Concat(l.Files, targets)
 
-	// A base, a patch or a listed resource is applied only as part of the build that
-	// uses it. That holds within an argument, so a base that the user gives too counts.
+	// A base, a patch or a listed resource is applied only as part of the build that uses it. But a base that the
+	// user also gives as an argument of its own is applied too.
 	type use struct {
 		argument int
 		path     string
@@ -130,7 +129,8 @@ func (l *lister) addChart(ctx context.Context, c *Chart) {
 	}
 	objects, errs := parseObjects(output, func(int) string { return c.Name })
 	l.Problems.Add(Broken, c.Name+" as rendered", errs...)
-	// This is the name that helm makes up. Objects with it never exist, so they would pass for deleted.
+	// This is the release name that "helm template" makes up. No object in the cluster has it, so --for=delete
+	// would succeed at once.
 	if slices.ContainsFunc(objects, func(o Object) bool { return strings.Contains(o.Namespace+"/"+o.Name, "release-name") }) {
 		l.Problems.Add(Unresolved, c.Name, errors.New(`its objects are named after the release; pipe "helm get manifest RELEASE" to -f -`))
 	}
