@@ -15,8 +15,8 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// ephemeral are the types that --omitted and --everything leave out by default:
-// they tell about other objects, and outnumber them.
+// ephemeral are the types that --omitted and --everything leave out, unless
+// there is an empty --exclude. They tell about other objects, and outnumber them.
 var ephemeral = Globs{"events", "events.events.k8s.io", "*.metrics.k8s.io"}
 
 // Selection is the arguments and flags that choose the types of get, status and wait.
@@ -78,7 +78,7 @@ func (s *Selection) members(r cluster.Reading) (chosen []v1alpha1.Member, left [
 		slices.SortFunc(chosen, byGroup)
 	}
 	chosen = slices.DeleteFunc(chosen, func(t v1alpha1.Member) bool {
-		if outside && s.Filter.Exclude == nil && ephemeral.match(t.Name) {
+		if outside && !slices.Contains(s.Filter.Exclude, "") && ephemeral.match(t.Name) {
 			left = append(left, t.Name)
 			return true
 		}

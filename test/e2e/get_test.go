@@ -119,6 +119,11 @@ func TestGetAgreesWithKubectl(t *testing.T) {
 		equal(t, sortedLines(e.kubectl("category get --everything -n team -o name")), sortedLines(r.stdout+e.kubectl("category get all --namespaced -n team -o name")))
 
 		r = e.try("category get --everything -n team -o name --exclude secrets")
+		lacks(t, r.stdout, "secret/", "/news")
+		contains(t, r.stderr, "Leaving out events")
+		lacks(t, e.try("category get --everything -n team -o name --exclude events").stderr, "Leaving out")
+
+		r = e.try("category get --everything -n team -o name --exclude= --exclude secrets")
 		equal(t, strings.Count(r.stdout, "/news\n"), 1)
 		lacks(t, r.stdout+r.stderr, "secret/", "Leaving out", "reef")
 		contains(t, e.kubectl("category get --everything -n team -o name --include-cluster-scoped --api-group example.com"), "reef.example.com/coral")
