@@ -78,9 +78,23 @@ extended_bundle() {
   echo "$bundle"
 }
 
-# Prints the manifests with the image $1, and with what this cluster has beyond the oldest supported one.
+# Prints, as YAML, the arguments that someone has added to the running server, such as
+# --health-categories. They are all one field, so applying the manifests would drop them.
+added_arguments() {
+  local argument
+  kube -n "$namespace" get deployment kube-categories --ignore-not-found -o go-template \
+    --template='{{range .spec.template.spec.containers}}{{if eq .name "apiserver"}}{{range .args}}{{printf "%q\n" .}}{{end}}{{end}}{{end}}' |
+    while IFS= read -r argument; do
+      if [[ ! $argument =~ ^\"(--[a-z-]+=) ]] || ! grep -qF -- "- ${BASH_REMATCH[1]}" "$manifests/deployment.yaml"; then
+        printf '        - %s\n' "$argument"
+      fi
+    done
+}
+
+# Prints the manifests with the image $1, the added arguments, and what this cluster has beyond the oldest supported one.
 workload() {
-  local edits=(-e "s|image: registry.invalid/.*|image: \"$1\"|")
+  added_arguments >"$work/arguments.yaml"
+  local edits=(-e "s|image: registry.invalid/.*|image: \"$1\"|" -e "/^      - args:\$/r $work/arguments.yaml")
   if kube explain poddisruptionbudget.spec.unhealthyPodEvictionPolicy >/dev/null 2>&1; then
     edits+=(-e $'s|^  maxUnavailable: 1$|&\\\n  unhealthyPodEvictionPolicy: AlwaysAllow|')
   fi

@@ -187,7 +187,15 @@ func TestMakeDeploy(t *testing.T) {
 	contains(t, run(t, e.makeCommand("deploy", "IMAGE="+testImage, "TIMEOUT=1s")).stderr, "the rollout did not finish")
 	lacks(t, e.kubectl("get apiservices"), harness.APIService)
 
-	// Nor must pods that are ready but out of reach.
+	// Arguments that someone adds must outlast the deploys below.
+	arguments := func() []string { return e.deployment().Spec.Template.Spec.Containers[0].Args }
+	shipped, added := arguments(), []string{"--health-categories=managed,data.acme", "--health-max-objects", "1000"}
+	for _, argument := range added {
+		e.kubectl("-n kube-categories patch deployment kube-categories --type=json -p",
+			fmt.Sprintf(`[{"op":"add","path":"/spec/template/spec/containers/0/args/-","value":%q}]`, argument))
+	}
+
+	// Pods that are ready but out of reach must leave no APIService either.
 	node := e.startNode()
 	node.CutOff(true)
 	e.eventually(func() error {
@@ -201,6 +209,8 @@ func TestMakeDeploy(t *testing.T) {
 	deployed := succeed(t, e.Admin.Command(t.Context(), "sh", "-ec", `make -C "$0" deploy IMAGE="$1"; kubectl get catm -o name`, harness.Root(), testImage))
 	contains(t, deployed.stdout, "categorymembership.kube-categories.dev/all")
 	lacks(t, deployed.stderr, "Warning")
+	equal(t, arguments(), append(added, shipped...))
+	e.kubectl("get categoryhealth data.acme")
 	e.wantRestrictedPod()
 
 	audit := e.deletions("apiservices", "deployments")
