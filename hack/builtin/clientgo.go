@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -23,8 +24,9 @@ var stableClient = regexp.MustCompile(`V\d+$`)
 
 // addFromClientGo adds the stable resources that client-go has a typed client
 // for, since its release can be newer than any server that we can run. Only a
-// server knows short names and categories, so the added resources have none.
-func addFromClientGo(groupVersions []discovery.GroupVersion) ([]discovery.GroupVersion, error) {
+// server knows short names and categories, so those come from previews, the
+// discovery of our server with its alpha and beta APIs turned on.
+func addFromClientGo(groupVersions []discovery.GroupVersion, previews *discovery.Document) ([]discovery.GroupVersion, error) {
 	for client := range reflect.TypeFor[kubernetes.Interface]().Methods() {
 		if !stableClient.MatchString(client.Name) {
 			continue
@@ -43,12 +45,30 @@ func addFromClientGo(groupVersions []discovery.GroupVersion) ([]discovery.GroupV
 			if at < 0 {
 				at, groupVersions = len(groupVersions), append(groupVersions, discovery.GroupVersion{Group: kind.Group, Version: kind.Version})
 			}
-			if err := add(&groupVersions[at], resourceOf(getter, kind.Kind)); err != nil {
+			r := resourceOf(getter, kind.Kind)
+			preview, found := find(previews, kind.GroupKind())
+			if !found {
+				return nil, fmt.Errorf("the server has no version of %s, so its short names are not known; use a newer Kubernetes", kind.GroupKind())
+			}
+			r.ShortNames, r.Categories = preview.ShortNames, preview.Categories
+			if err := add(&groupVersions[at], r); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return groupVersions, nil
+}
+
+// find returns the resource of a kind, in any version.
+func find(doc *discovery.Document, kind schema.GroupKind) (discovery.Resource, bool) {
+	for _, gv := range doc.GroupVersions {
+		for _, r := range gv.Resources {
+			if gv.Group == kind.Group && r.Kind == kind.Kind {
+				return r, true
+			}
+		}
+	}
+	return discovery.Resource{}, false
 }
 
 // objectOf returns what a typed client gets or creates. It is nil for a client

@@ -34,15 +34,19 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reader, err := discovery.NewReader(cluster.Admin.Config)
+	stable, err := read(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	doc, err := reader.Read(ctx)
+	cluster.KillAPIServer()
+	if err := cluster.StartAPIServer(ctx, "--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"); err != nil {
+		return err
+	}
+	previews, err := read(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	groupVersions, err := addFromClientGo(doc.GroupVersions)
+	groupVersions, err := addFromClientGo(stable.GroupVersions, previews)
 	if err != nil {
 		return err
 	}
@@ -54,4 +58,12 @@ func run(ctx context.Context) error {
 		writeProtection("protect-managed.yaml", "managed", groupVersions, nil),
 		writeProtection("defined/protect-data.yaml", "data.acme", groupVersions, []string{"persistentvolumeclaims", "persistentvolumes", "statefulsets.apps"}),
 	)
+}
+
+func read(ctx context.Context, cluster *harness.Cluster) (*discovery.Document, error) {
+	reader, err := discovery.NewReader(cluster.Admin.Config)
+	if err != nil {
+		return nil, err
+	}
+	return reader.Read(ctx)
 }
