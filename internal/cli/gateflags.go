@@ -39,7 +39,7 @@ type gateOptions struct {
 }
 
 func (o *gateOptions) addFlags(cmd *cobra.Command, c cluster.Cluster) {
-	o.cmd, o.input, o.selection.Quiet = cmd, addInputFlags(cmd), true
+	o.cmd, o.input, o.selection.Gate = cmd, addInputFlags(cmd), true
 	o.objectOptions.addFlags(cmd, c)
 	o.verdicts.addFlags(cmd)
 	cmd.Flags().IntVar(&o.goal.Min, "min", 1, "The number of objects that must exist.")

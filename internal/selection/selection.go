@@ -19,6 +19,9 @@ import (
 // there is an empty --exclude. They tell about other objects, and outnumber them.
 var ephemeral = Globs{"events", "events.events.k8s.io", "*.metrics.k8s.io"}
 
+// summaries are the types whose state only repeats that of other objects.
+var summaries = Globs{"categoryhealths." + v1alpha1.GroupName}
+
 // Selection is the arguments and flags that choose the types of get, status and wait.
 type Selection struct {
 	words                              Words
@@ -26,8 +29,9 @@ type Selection struct {
 	Omitted, Everything, ClusterScoped bool
 	// Namespace is empty for all.
 	Namespace string
-	// Quiet leaves it unsaid that events and metrics samples are left out, since they have no state.
-	Quiet bool
+	// Gate is set for status and wait, which also leave out the summaries. They do not mention what they
+	// leave out, since none of it has a state of its own.
+	Gate bool
 }
 
 // Parse takes the words of the command line.
@@ -56,7 +60,7 @@ func (s *Selection) Check(r cluster.Reading, warn, note func(string)) error {
 		}
 	}
 	s.Filter.Check(r, warn)
-	if _, left := s.members(r); len(left) > 0 && !s.Quiet {
+	if _, left := s.members(r); len(left) > 0 && !s.Gate {
 		note("Leaving out events and metrics samples (" + text.List(left, 5) + "). To see them too, add --exclude=''.")
 	}
 	return nil
@@ -68,7 +72,7 @@ func (s *Selection) Types(r cluster.Reading) []objects.Type {
 	return objects.TypesIn(chosen, s.Namespace)
 }
 
-// members also names the types that are left out as ephemeral.
+// members also names the types that are left out by default.
 func (s *Selection) members(r cluster.Reading) (chosen []v1alpha1.Member, left []string) {
 	selects := s.Filter.selects(r)
 	chosen = s.words.Members(r)
@@ -77,8 +81,9 @@ func (s *Selection) members(r cluster.Reading) (chosen []v1alpha1.Member, left [
 		chosen = cluster.MembersOf(s.Filter.Outside(r, chosen, s.ClusterScoped))
 		slices.SortFunc(chosen, byGroup)
 	}
+	byDefault := outside && !slices.Contains(s.Filter.Exclude, "")
 	chosen = slices.DeleteFunc(chosen, func(t v1alpha1.Member) bool {
-		if outside && !slices.Contains(s.Filter.Exclude, "") && ephemeral.match(t.Name) {
+		if byDefault && (ephemeral.match(t.Name) || s.Gate && summaries.match(t.Name)) {
 			left = append(left, t.Name)
 			return true
 		}

@@ -128,6 +128,13 @@ func healthCounts(e *env) {
 	})
 	equal(t, e.kubectl("get categoryhealths -o name -l kube-categories.dev/name=manged"), prefixed("categoryhealth", "manged"))
 	lacks(t, e.kubectl("get categoryhealths -o yaml"), "hunter2")
+
+	// A gate passes over these objects unless it is asked for them, since they only repeat others.
+	const ours = " -A --include-cluster-scoped --api-group kube-categories.dev"
+	equal(t, e.try("category status"+ours).code, 0)
+	equal(t, e.try("category wait --everything --timeout 0"+ours).code, 0)
+	contains(t, e.try("category status categoryhealths").stdout, "categoryhealth.kube-categories.dev/managed")
+	contains(t, e.kubectl("category get --everything -o name"+ours), "categoryhealth.kube-categories.dev/managed")
 	e.kubectl("wait categoryhealth/managed --for=condition=Ready=False")
 	e.wantStatus(e.Admin, healthPath+"/all", http.StatusNotFound, "--health-categories")
 	contains(t, e.try("delete categoryhealth managed").stderr, "MethodNotAllowed")
