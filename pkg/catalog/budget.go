@@ -16,7 +16,8 @@ import (
 
 // snapshotBudget bounds what a snapshot may cost, in bytes. Every category
 // repeats its members and shadows, so without it a few megabytes of discovery
-// could expand to gigabytes and take down every replica.
+// could expand to gigabytes and take down every replica. The objects never take
+// more than 1.5 times the budget, and building them allocates at most 6 times.
 const snapshotBudget = 96 << 20
 
 // What the fixed parts cost: about the larger of their sizes in memory and as JSON.

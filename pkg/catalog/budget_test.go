@@ -190,7 +190,7 @@ func memStats() (stats runtime.MemStats) {
 	return stats
 }
 
-// The multiples are those that docs/reference/api.md states. A small budget keeps the test quick.
+// The multiples are those that snapshotBudget states. A small budget keeps the test quick.
 func TestNoDocumentTakesMoreThanAMultipleOfTheBudget(t *testing.T) {
 	const budget = 1 << 20
 	limits := map[string]float64{"served": 1.5, "kept": 1.5, "allocated": 6}
