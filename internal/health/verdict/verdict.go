@@ -105,10 +105,14 @@ func (b *Rulebook) NeedsWhole(t Type) bool {
 
 // Of returns the verdict on an object, which is JSON. The time must be the cluster's.
 func (b *Rulebook) Of(t Type, encoded []byte, now time.Time) Verdict {
+	return b.at(b.parse(t, encoded, now), now)
+}
+
+func (b *Rulebook) parse(t Type, encoded []byte, now time.Time) *object {
 	o := parse(t, encoded)
 	o.seen = now
 	o.HasStatus = o.HasStatus || b.reporting.has(t)
-	return b.at(o, now)
+	return o
 }
 
 // at returns the verdict at one time, and those that follow it.
