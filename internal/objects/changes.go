@@ -117,7 +117,7 @@ func (m *mirror) apply(event watch.EventType, p page) {
 }
 
 func (m *mirror) flush(ctx context.Context) {
-	for len(m.unsent) > 0 && m.send(ctx, m.unsent[0]) {
+	for len(m.unsent) > 0 && m.send(ctx, m.prepare(ctx, m.unsent[0])) {
 		// The array must not keep the objects alive.
 		m.unsent[0], m.unsent = Batch{}, m.unsent[1:]
 	}

@@ -33,7 +33,16 @@ type Follower struct {
 	// Limit sets these.
 	pages, retriedPages *semaphore.Weighted
 	watchSpacing        time.Duration
+	// Prepare sets this.
+	newPreparer func(Type) Preparer
 }
+
+// Preparer returns the event to send in place of a batch. A struct that embeds the Batch is one.
+type Preparer func(context.Context, Batch) Event
+
+// Prepare gives each type a Preparer, which runs in that type's goroutine, so that slow work holds up no
+// other type. It must be called before the Follower has a type, and Set then calls newPreparer.
+func (f *Follower) Prepare(newPreparer func(Type) Preparer) { f.newPreparer = newPreparer }
 
 // Expired says that a type's watch cannot be resumed. Changes are missed until its next Synced.
 type Expired struct{ Type Type }
@@ -97,6 +106,10 @@ func (f *Follower) start(t Type, previous <-chan struct{}) <-chan struct{} {
 	listed, stopped := make(chan struct{}), make(chan struct{})
 	m := &mirror{Follower: f, known: map[string]Item{}, previous: previous, releaseNext: sync.OnceFunc(func() { close(listed) })}
 	m.current.Store(&t)
+	m.prepare = func(_ context.Context, b Batch) Event { return b }
+	if f.newPreparer != nil {
+		m.prepare = f.newPreparer(t)
+	}
 	m.stop = func() {
 		cancel()
 		<-stopped

@@ -21,6 +21,7 @@ type mirror struct {
 	*Follower
 	// current changes with the type's preferred version.
 	current atomic.Pointer[Type]
+	prepare Preparer
 	// A Follower's first lists come in order. This type sends nothing until the one before it closes previous, and
 	// lets the next one send by calling releaseNext. A type that was added later has no previous.
 	previous          <-chan struct{}
