@@ -39,9 +39,10 @@ groups:
           summary: "The serving certificate of {{ $labels.pod }} expires within 14 days."
       - alert: KubeCategoriesObjectsFailed
         # Every replica counts every object. One that is incomplete may hold old
-        # counts, so it is believed only while no other is complete.
+        # counts, so it is believed only while no other is complete. The labels of
+        # the replicas are named, and not those to keep, since --health-labels adds more.
         expr: |
-          max by (category, resource, namespace) (
+          max without (state, instance, job, service, endpoint, container, pod, pod_template_hash, node) (
             kube_categories_objects{state="Failed"}
               and on (category, instance)
             kube_categories_health_complete == on (category) group_left max by (category) (kube_categories_health_complete)
@@ -51,6 +52,19 @@ groups:
           severity: warning
         annotations:
           summary: "The category {{ $labels.category }} has failed objects: {{ $value }} of {{ $labels.resource }}{{ with $labels.namespace }} in {{ . }}{{ end }}."
+      - alert: KubeCategoriesObjectNotReady
+        # The chart puts prometheusRule.notReadySeconds in place of the 3600.
+        expr: |
+          time() - min without (state, instance, job, service, endpoint, container, pod, pod_template_hash, node) (
+            kube_categories_not_ready_since_timestamp_seconds
+              and on (category, instance)
+            kube_categories_health_complete == on (category) group_left max by (category) (kube_categories_health_complete)
+          ) >= 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: "One of the {{ $labels.resource }}{{ with $labels.namespace }} in {{ . }}{{ end }} has not been Ready for {{ $value | humanizeDuration }}."
+          description: "For the cause, run: kubectl category status {{ $labels.category }}{{ with $labels.namespace }} -n {{ . }}{{ end }}"
       - alert: KubeCategoriesHealthIncomplete
         # A request can reach any replica, so one is enough.
         expr: min by (category) (kube_categories_health_complete) == 0

@@ -55,12 +55,14 @@ rbac:
   # Lets every authenticated user read memberships and definitions, but not health.
   grantToAuthenticated: false
 
-# docs/guides/health.md explains these. Without a category, the other two have no effect.
+# docs/guides/health.md explains these. Without a category, the others have no effect.
 health:
   # The categories whose objects are counted, such as [managed, data.acme].
   categories: []
   # Existing ClusterRoles that let the server list and watch those objects, such as [crossplane-view].
   clusterRoles: []
+  # Labels of the objects to copy onto their metrics and alerts, such as [crossplane.io/claim-namespace].
+  labels: []
   # Entries with apiVersion, kind and current, as in a file for the plugin's --rules.
   rules: []
 
@@ -117,3 +119,5 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  # How long one object may stay not Ready before KubeCategoriesObjectNotReady fires.
+  notReadySeconds: 3600

@@ -21,6 +21,7 @@ func TestBadFlagGetsOneClearMessage(t *testing.T) {
 		"--max-watches-per-user=-1":                "--max-watches-per-user must not be negative",
 		"--health-categories=managed,My.Apps":      `"My.Apps" cannot be the name of a CategoryMembership`,
 		"--health-categories=managed,":             `"" cannot be the name`,
+		"--health-labels=team,a/b/c":               `"a/b/c" cannot be the key of a label`,
 		"--health-max-objects=0":                   "--health-max-objects must be positive",
 		"--logging-format=xml":                     "Unsupported log format",
 		"--shutdown-delay-duration=-1s":            "--shutdown-delay-duration must not be negative",

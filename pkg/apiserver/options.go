@@ -90,6 +90,8 @@ func (o *options) flags() cliflag.NamedFlagSets {
 		"The categories whose objects are counted, and served as CategoryHealths. The server must be allowed to list and watch their members.")
 	fs.StringArrayVar(&o.health.RuleFiles, "health-rules", o.health.RuleFiles,
 		"Path of a file of rules for judging objects, as for the plugin's --rules. It can be repeated.")
+	fs.StringSliceVar(&o.health.Labels, "health-labels", o.health.Labels,
+		"The labels of objects to copy onto their metrics, such as crossplane.io/claim-namespace. They are named as in kube-state-metrics.")
 	fs.IntVar(&o.health.MaxObjects, "health-max-objects", o.health.MaxObjects,
 		"How many objects one category may have. A larger one says that it is too large, and is not counted.")
 
@@ -146,6 +148,11 @@ func (o *options) validate() error {
 	for _, name := range o.health.Categories {
 		if len(name) > validation.LabelValueMaxLength || len(validation.IsDNS1123Subdomain(name)) > 0 {
 			errs = append(errs, fmt.Errorf("--health-categories: %q cannot be the name of a CategoryMembership, as managed and data.acme can", name))
+		}
+	}
+	for _, key := range o.health.Labels {
+		if len(validation.IsQualifiedName(key)) > 0 {
+			errs = append(errs, fmt.Errorf("--health-labels: %q cannot be the key of a label, as team and example.com/team can", key))
 		}
 	}
 	if o.maxWatchesPerUser < 0 {

@@ -36,6 +36,8 @@ func TestMetricsAndAlerts(t *testing.T) {
 	equal(t, e.metric(server, "kube_categories_discovery_reading_duration_seconds_count") > before, true)
 
 	// Each metric that an alert uses exists.
+	e.kubectl("create deployment stuck --image=example")
+	e.waitForMetric(server, `kube_categories_objects{category="all",namespace="default",resource="deployments.apps"`, 1)
 	e.waitForMetric(server, "kube_categories_health_complete", 1)
 	rules, err := os.ReadFile(harness.Path("artifacts/chart/alerts.yaml"))
 	e.ok(err)

@@ -22,7 +22,9 @@ const (
 	healthPath = harness.APIPath + "/categoryhealths"
 
 	healthReady  = `status: {conditions: [{type: Ready, status: "True"}]}`
-	healthFailed = `status: {conditions: [{type: Ready, status: "True"}, {type: Synced, status: "False", reason: ReconcileError, message: hunter2}]}`
+	healthFailed = `status: {conditions: [{type: Ready, status: "True"}, {type: Synced, status: "False", reason: ReconcileError, message: hunter2,
+  lastTransitionTime: "2020-01-01T00:00:00Z"}]}`
+	healthFailedAt = 1577836800
 	// healthRules calls an Ika Ready that the conventions would not.
 	healthRules = `[{apiVersion: example.com/v1, kind: Ika, current: "status.ink == 'full'"}]`
 )
@@ -66,11 +68,12 @@ func TestHealth(t *testing.T) {
 	e.install(healthTakos, healthIkas)
 	e.grantToServer("seafood", `{apiGroups: [example.com], resources: ["*"], verbs: [list, watch]}`)
 	rules := e.WriteFile([]byte(healthRules))
-	p := e.servePair(e.BalanceRequests, "--health-categories=managed,data.acme,manged", "--health-rules="+rules, "--health-max-objects=40")
+	p := e.servePair(e.BalanceRequests, "--health-categories=managed,data.acme,manged", "--health-rules="+rules, "--health-max-objects=40",
+		"--health-labels=crossplane.io/claim-namespace")
 	e.waitForHealth("managed", "True AllReady 0 true")
 	e.ok(e.Apply(t.Context(), manifestOf(healthIkas, "default", "surume", "", "status: {ink: full}")+
 		manifestOf(healthTakos, "default", "ready", "", healthReady)+
-		manifestOf(healthTakos, "default", "failed", "", healthFailed)+
+		manifestOf(healthTakos, "default", "failed", "labels: {crossplane.io/claim-namespace: shop}", healthFailed)+
 		manifestOf(healthTakos, "default", "paused", "", "spec: {suspend: true}")+
 		manifestOf(healthTakos, "default", "creating", "", `status: {conditions: [{type: Ready, status: "False", reason: Creating}]}`)+
 		manifestOf(healthTakos, "default", "odd", "", "status: {arms: 8}")+
@@ -87,6 +90,7 @@ func TestHealth(t *testing.T) {
 		{"watches move between replicas", healthWatches},
 		{"a member joins, is denied, changes and leaves", healthMembers},
 		{"a defined category", healthDefined},
+		{"history", func(e *env) { healthHistory(e, p) }},
 		{"a dead conversion webhook", func(e *env) { healthDeadWebhook(e, p) }},
 		{"a restart of kube-apiserver", func(e *env) { healthRestart(e, p) }},
 	} {
@@ -110,7 +114,9 @@ func healthCounts(e *env) {
 	equal(t, status.Members, []v1alpha1.MemberHealth{
 		{Name: "ikas.example.com", ObjectCounts: v1alpha1.ObjectCounts{Total: 1, Ready: 1}}, {Name: "takos.example.com", ObjectCounts: want},
 	})
-	equal(t, status.Problems[0], v1alpha1.Problem{Resource: "takos.example.com", Namespace: "default", Name: "failed", State: "Failed", Reason: "ReconcileError"})
+	equal(t, status.Problems[0], v1alpha1.Problem{
+		Resource: "takos.example.com", Namespace: "default", Name: "failed", State: "Failed", Reason: "ReconcileError", Since: metav1.Unix(healthFailedAt, 0),
+	})
 
 	// The plugin lists the objects that are not Ready, but only counts the Unknown ones. Without the rule, the Ika is one.
 	var known []string
@@ -142,13 +148,17 @@ func healthCounts(e *env) {
 
 func healthMetrics(e *env, p *pair) {
 	for _, replica := range p.replicas {
-		e.waitForMetric(replica, `kube_categories_objects{category="managed",namespace="default",resource="takos.example.com",state="Failed"}`, 1)
+		const failed = `{category="managed",label_crossplane_io_claim_namespace="shop",namespace="default",resource="takos.example.com",state="Failed"}`
+		e.waitForMetric(replica, "kube_categories_objects"+failed, 1)
+		e.waitForMetric(replica, "kube_categories_not_ready_since_timestamp_seconds"+failed, healthFailedAt)
 		e.waitForMetric(replica, "kube_categories_objects{", 7)
 		e.waitForMetric(replica, `kube_categories_health_complete{category="managed"}`, 1)
 		e.waitForMetric(replica, `kube_categories_health_complete{category="manged"}`, 0)
 		page, err := replica.Get(e.t.Context(), "/metrics")
 		e.ok(err)
 		equal(e.t, strings.Count(string(page), "\nkube_categories_objects{"), 7)
+		// The suspended object has no outage, and neither has the odd one.
+		equal(e.t, strings.Count(string(page), "\nkube_categories_not_ready_since_timestamp_seconds{"), 3)
 	}
 }
 

@@ -60,6 +60,9 @@ spec:
             {{- with $health.categories }}
             - --health-categories={{ join "," . }}
             {{- end }}
+            {{- if and $health.categories $health.labels }}
+            - --health-labels={{ join "," $health.labels }}
+            {{- end }}
             {{- if $rules }}
             - --health-rules=/etc/kube-categories/rules/rules.yaml
             {{- end }}

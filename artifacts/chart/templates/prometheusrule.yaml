@@ -6,5 +6,6 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   {{- include "kube-categories.metadataWith" (dict "root" . "labels" .Values.prometheusRule.labels) | nindent 2 }}
 spec:
-  {{- .Files.Get "alerts.yaml" | trim | nindent 2 }}
+  {{- $seconds := .Values.prometheusRule.notReadySeconds | default 3600 | int64 }}
+  {{- .Files.Get "alerts.yaml" | replace ">= 3600" (printf ">= %d" $seconds) | trim | nindent 2 }}
 {{- end }}

@@ -125,6 +125,9 @@ func (c *category) setMembers(members []*member) {
 
 func (c *category) objectsChanged(kind string, added int) {
 	delete(c.tallies, kind)
+	for _, dependent := range runKinds[kind] {
+		delete(c.tallies, dependent)
+	}
 	c.held += added
 	c.changed = true
 }
@@ -134,7 +137,7 @@ func (c *category) count() []*tally {
 	var all []*tally
 	for kind, members := range c.byKind {
 		if _, ok := c.tallies[kind]; !ok {
-			c.tallies[kind] = countKind(members)
+			c.tallies[kind] = countKind(members, runs{cronJobs: c.byKind["CronJob"], jobs: c.byKind["Job"]})
 		}
 		all = append(all, c.tallies[kind]...)
 	}

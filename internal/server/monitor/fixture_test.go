@@ -19,6 +19,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
+	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
 	"github.com/kube-categories/kube-categories/pkg/discovery"
@@ -43,8 +45,12 @@ type cluster struct {
 	watches map[string]chan string
 	// A hung resource answers no request, and a silent one opens watches but sends nothing.
 	hung, silent map[string]bool
-	requests     []*http.Request
-	streams      []*io.PipeWriter
+	// refuse, unless it is zero, is the HTTP status of every answer.
+	refuse int
+	// beforeVerdict, if it is set, stands for a rule.
+	beforeVerdict func(objects.Item)
+	requests      []*http.Request
+	streams       []*io.PipeWriter
 }
 
 func newCluster(groupVersions ...discovery.GroupVersion) *cluster {
@@ -75,12 +81,16 @@ func (c *cluster) locked(f func()) {
 }
 
 // put makes or changes the object with the key "NAMESPACE/NAME".
-func (c *cluster) put(resource, key, status string) {
+func (c *cluster) put(resource, key, status string) { c.putWith(resource, key, "", status) }
+
+// putWith takes more members of the metadata, each followed by a comma.
+func (c *cluster) putWith(resource, key, metadata, status string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.version++
 	namespace, name, _ := strings.Cut(key, "/")
-	object := fmt.Sprintf(`{"metadata":{"namespace":%q,"name":%q,"uid":%q,"resourceVersion":"%d"},"status":%s}`, namespace, name, key, c.version, status)
+	object := fmt.Sprintf(`{"metadata":{"creationTimestamp":"2000-01-01T00:00:00Z",%s"namespace":%q,"name":%q,"uid":%q,"resourceVersion":"%d"},"status":%s}`,
+		metadata, namespace, name, key, c.version, status)
 	if c.objects[resource] == nil {
 		c.objects[resource] = map[string]string{}
 	}
@@ -122,6 +132,10 @@ func (c *cluster) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	defer c.mu.Unlock()
 	resp := &http.Response{StatusCode: http.StatusOK, ProtoMajor: 2, Header: http.Header{}}
+	if c.refuse != 0 {
+		resp.StatusCode, resp.Body = c.refuse, http.NoBody
+		return resp, nil
+	}
 	if !query.Has("watch") {
 		items := strings.Join(slices.Collect(maps.Values(c.objects[resource])), ",")
 		resp.Body = io.NopCloser(strings.NewReader(fmt.Sprintf(`{"kind":"List","metadata":{"resourceVersion":"%d"},"items":[%s]}`, c.version, items)))
@@ -169,8 +183,14 @@ func (c *cluster) startBehind(t *testing.T, front http.RoundTripper, o Options) 
 		t.Fatal(err)
 	}
 	refresher := catalog.NewRefresher(c, catalog.DefaultRefresherOptions())
-	o.Categories = []string{"managed"}
+	o.Categories = append(o.Categories, "managed")
 	m := New(client, refresher, o)
+	if standingOf := m.judges.standingOf; c.beforeVerdict != nil {
+		m.judges.standingOf = func(item objects.Item) verdict.Standing {
+			c.beforeVerdict(item)
+			return standingOf(item)
+		}
+	}
 	go refresher.Run(t.Context())
 	go m.Run(t.Context())
 	time.Sleep(1500 * time.Millisecond)

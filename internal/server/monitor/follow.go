@@ -4,11 +4,8 @@
 package monitor
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/klog/v2"
 
 	"github.com/kube-categories/kube-categories/internal/objects"
@@ -43,7 +40,10 @@ func (m *Monitor) follow() {
 				case kept == nil:
 					kept = newMember(t.Name, judgedAs)
 				case kept.judgedAs != judgedAs:
-					kept.judgedAs, kept.unreadable = judgedAs, cmp.Or(kept.unreadable, notListed)
+					kept.judgedAs = judgedAs
+					if kept.unreadable == "" || kept.unreadable == behind {
+						kept.setUnreadable(notListed, m.client.Now())
+					}
 					rejudged = append(rejudged, t)
 				}
 				kept.categories = nil
@@ -61,20 +61,23 @@ func (m *Monitor) follow() {
 }
 
 func (m *Monitor) apply(event objects.Event) {
+	now := m.client.Now()
 	switch e := event.(type) {
-	case objects.Batch:
+	case judgedBatch:
 		member := m.members[e.Type.Name]
-		member.apply(e, m.judge)
+		member.apply(e, now)
 		if slices.ContainsFunc(member.categories, (*category).overLimit) {
 			m.follow()
 		}
 	case objects.Synced:
-		m.members[e.Type.Name].setUnreadable("")
+		member := m.members[e.Type.Name]
+		member.refusals.synced()
+		member.setUnreadable("", now)
 	case objects.Expired:
-		m.members[e.Type.Name].setUnreadable(notListed)
+		m.members[e.Type.Name].setUnreadable(notListed, now)
 	case objects.Failure:
 		member := m.members[e.Type.Name]
-		member.setUnreadable(reasonFor(e.Err))
+		member.setUnreadable(member.refusals.reasonFor(e.Err), now)
 		if !member.logged && m.logs.TryAccept() {
 			member.logged = true
 			klog.ErrorS(e.Err, "Cannot follow a member's objects", "resource", member.name)
@@ -82,18 +85,14 @@ func (m *Monitor) apply(event objects.Event) {
 	}
 }
 
-// notListed is why a member is unreadable until its list has ended.
-const notListed = "NotListed"
-
-// reasonFor leaves out the error's text, which can quote an object, and differs between replicas.
-func reasonFor(err error) string {
-	switch {
-	case apierrors.IsForbidden(err):
-		return "Forbidden"
-	case errors.Is(err, objects.ErrNoWatch):
-		return "WatchUnsupported"
-	case errors.Is(err, objects.ErrSilent):
-		return "WatchSilent"
+// tick takes up what time alone has changed.
+func (m *Monitor) tick() {
+	if slices.ContainsFunc(m.categories, (*category).needsFollow) {
+		m.follow()
 	}
-	return "RequestFailed"
+	now := m.client.Now()
+	for _, member := range m.members {
+		member.age(now)
+		member.checkBacklog(now)
+	}
 }

@@ -4,24 +4,14 @@
 package monitor
 
 import (
-	"fmt"
-	"hash/maphash"
-	"unique"
+	"time"
 
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/klog/v2"
 
-	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
-	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
-// maxReasonRunes bounds what an object's status can make us keep.
-const maxReasonRunes = 128
-
-var uidSeed = maphash.MakeSeed()
-
-// member is a type that is followed.
+// member is a type that is followed. All but its backlog belongs to Monitor.Run.
 type member struct {
 	name string
 	// judgedAs is what the verdicts took the type to be. If that changes, so may they.
@@ -29,76 +19,90 @@ type member struct {
 	categories []*category
 	// objects is keyed by objects.Item.Key.
 	objects map[string]object
-	// unreadable is the reason why objects may be wrong, or empty.
+	// due, unless it is zero, is no later than the first change that time alone will bring to an object.
+	due time.Time
+
+	// unreadable, unless it is empty, is why objects may have been wrong since lostAt.
 	unreadable string
+	lostAt     time.Time
+	refusals   refusals
 	// logged is set once the error behind unreadable is in the log.
 	logged bool
-}
 
-// object is all that is kept of one.
-type object struct {
-	// uid is a hash, or zero if the object has no UID.
-	uid     uint64
-	outcome unique.Handle[outcome]
-}
-
-// outcome is a verdict without its message, which can hold secrets.
-type outcome struct {
-	state  verdict.State
-	reason string
+	backlog backlog
 }
 
 func newMember(name string, judgedAs verdict.Type) *member {
 	return &member{name: name, judgedAs: judgedAs, objects: map[string]object{}, unreadable: notListed}
 }
 
-func (m *member) apply(batch objects.Batch, judge *health.Judge) {
+func (m *member) apply(batch judgedBatch, now time.Time) {
+	lastSeen := now
+	if m.unreadable != "" {
+		lastSeen = m.lostAt
+	}
 	before, changed := len(m.objects), false
-	for _, item := range batch.Items {
-		key := item.Key()
+	for key, o := range batch.objects {
 		if batch.Event == watch.Deleted {
 			delete(m.objects, key)
 			changed = true
-		} else if judged := newObject(item, verdictOn(item, judge)); m.objects[key] != judged {
-			m.objects[key] = judged
-			changed = true
+			continue
 		}
+		old := m.objects[key]
+		o = o.after(old, lastSeen, now)
+		m.put(key, o)
+		changed = changed || o.present != old.present
 	}
 	// Most changes to objects change no verdict.
-	if !changed {
+	if changed {
+		m.objectsChanged(len(m.objects) - before)
+	}
+}
+
+func (m *member) put(key string, o object) {
+	m.objects[key] = o
+	if o.future != nil && (m.due.IsZero() || o.future.at.Before(m.due)) {
+		m.due = o.future.at
+	}
+}
+
+// age makes the changes that are due, such as the expiry of a certificate.
+func (m *member) age(now time.Time) {
+	if m.due.IsZero() || now.Before(m.due) {
 		return
 	}
-	for _, c := range m.categories {
-		c.objectsChanged(m.judgedAs.Kind, len(m.objects)-before)
-	}
-}
-
-// verdictOn survives a panic. Any tenant can write an object, and the same one would stop every replica at every start.
-func verdictOn(item objects.Item, judge *health.Judge) (v verdict.Verdict) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			klog.ErrorS(fmt.Errorf("panic: %v", cause), "Cannot judge an object", "resource", item.Type.Name, "object", klog.KRef(item.Namespace, item.Name))
-			v = verdict.Verdict{State: verdict.Unknown, Reason: "InternalError"}
+	m.due = time.Time{}
+	for key, o := range m.objects {
+		for o.future != nil && !now.Before(o.future.at) {
+			o = o.future.becomes.after(o, o.future.at, o.future.at)
 		}
-	}()
-	return judge.Of(item)
+		m.put(key, o)
+	}
+	m.objectsChanged(0)
 }
 
-func newObject(item objects.Item, v verdict.Verdict) object {
-	kept := outcome{state: v.State}
-	if v.State != verdict.Ready {
-		kept.reason = fmt.Sprintf("%.*s", maxReasonRunes, v.Reason)
+func (m *member) objectsChanged(added int) {
+	for _, c := range m.categories {
+		c.objectsChanged(m.judgedAs.Kind, added)
 	}
-	o := object{outcome: unique.Make(kept)}
-	if item.UID != "" {
-		o.uid = maphash.String(uidSeed, string(item.UID))
-	}
-	return o
 }
 
-func (m *member) setUnreadable(reason string) {
+// checkBacklog makes a member that is otherwise sound unreadable while it is behind.
+func (m *member) checkBacklog(now time.Time) {
+	switch isBehind := m.backlog.isBehind(); {
+	case isBehind && m.unreadable == "":
+		m.setUnreadable(behind, now)
+	case !isBehind && m.unreadable == behind:
+		m.setUnreadable("", now)
+	}
+}
+
+func (m *member) setUnreadable(reason string, now time.Time) {
 	if reason == m.unreadable {
 		return
+	}
+	if m.unreadable == "" {
+		m.lostAt = now
 	}
 	m.unreadable, m.logged = reason, false
 	for _, c := range m.categories {

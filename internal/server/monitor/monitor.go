@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 	"github.com/kube-categories/kube-categories/pkg/catalog"
@@ -43,6 +44,8 @@ type Options struct {
 	Categories []string
 	// RuleFiles hold rules beside those that we ship.
 	RuleFiles []string
+	// Labels are the keys of the objects' labels that their series get too.
+	Labels []string
 	// MaxObjects is the most objects that one category may have.
 	MaxObjects int
 }
@@ -57,6 +60,7 @@ type Catalog interface {
 type Monitor struct {
 	client    *objects.Client
 	catalog   Catalog
+	judges    judges
 	published atomic.Pointer[publication]
 
 	// These belong to Run.
@@ -83,6 +87,12 @@ func New(client *objects.Client, c Catalog, o Options) *Monitor {
 		client: client, catalog: c, rules: rules, judge: health.NewJudge(rules.Rulebook),
 		logs: flowcontrol.NewTokenBucketPassiveRateLimiter(logsPerSecond, logBurst),
 	}
+	m.judges = judges{
+		labels: sets.List(sets.New(o.Labels...)), slowTurn: make(chan struct{}, 1),
+		standingOf: func(item objects.Item) verdict.Standing {
+			return rules.StandingOf(m.judge.TypeOf(*item.Type), item.JSON(), client.Now())
+		},
+	}
 	for _, name := range sets.List(sets.New(o.Categories...)) {
 		m.categories = append(m.categories, newCategory(name, o.MaxObjects, rules))
 	}
@@ -97,8 +107,7 @@ func (m *Monitor) State() ([]*catalog.Set[*v1alpha1.CategoryHealth], <-chan stru
 	return p.history, p.superseded
 }
 
-// Run follows the categories until ctx is done. One goroutine judges every
-// object, so that a flood of changes cannot take more than one core for that.
+// Run follows the categories until ctx is done. It only counts and publishes, and never waits for a verdict.
 func (m *Monitor) Run(ctx context.Context) {
 	if len(m.categories) == 0 {
 		return
@@ -106,6 +115,7 @@ func (m *Monitor) Run(ctx context.Context) {
 	defer m.catalog.Watch()()
 	m.follower = m.client.Follow(ctx, nil, objects.Query{Whole: m.judge.NeedsWhole, ChunkSize: pageSize})
 	m.follower.Limit(limits)
+	m.follower.Prepare(func(t objects.Type) objects.Preparer { return m.judges.of(&m.members[t.Name].backlog) })
 
 	superseded := m.readCatalog()
 	tick := time.NewTimer(untilTick())
@@ -119,9 +129,7 @@ func (m *Monitor) Run(ctx context.Context) {
 		case event := <-m.follower.Events:
 			m.apply(event)
 		case <-tick.C:
-			if slices.ContainsFunc(m.categories, (*category).needsFollow) {
-				m.follow()
-			}
+			m.tick()
 			m.publish()
 			tick.Reset(untilTick())
 		}

@@ -11,8 +11,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/kube-categories/kube-categories/internal/health/verdict"
 )
 
 var roomy = Options{MaxObjects: 1 << 20}
@@ -165,20 +163,5 @@ func TestBadRulesAreServedAsTheReason(t *testing.T) {
 				t.Errorf("got the message %q", message)
 			}
 		})
-	}
-}
-
-func TestSeriesAreBoundedAndStillAddUp(t *testing.T) {
-	counts := map[group]int32{{"zoo", verdict.Failed}: 3}
-	for i := range 2 * maxSeries {
-		counts[group{fmt.Sprint("team", i), verdict.Ready}] = 2
-	}
-	got := (&report{tallies: []*tally{{resource: "takos", counts: counts}}}).series()
-	var sum int32
-	for _, n := range got {
-		sum += n
-	}
-	if failures := got[series{"takos", "zoo", verdict.Failed}]; len(got) != maxSeries+1 || sum != 4*maxSeries+3 || failures != 3 {
-		t.Errorf("%d series add up to %d, with %d failures", len(got), sum, failures)
 	}
 }

@@ -88,3 +88,30 @@ func TestARestartCostsFewRequestsAndUnderAMinute(t *testing.T) {
 		})
 	}
 }
+
+func TestAStartingServerForbidsNoMember(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(serving("example.com", true, "Tako"))
+		c.refuse = http.StatusForbidden
+		m := c.start(t, roomy)
+		wantBrief(t, m, "Unknown MembersUnreadable 0/0 Forbidden")
+		answer := func(code int, d time.Duration, want string) {
+			t.Helper()
+			c.locked(func() { c.refuse = code })
+			c.cutWatches()
+			time.Sleep(d)
+			wantBrief(t, m, want)
+		}
+		answer(0, time.Minute, "True AllReady 0/0")
+
+		// It restarts, and refuses everyone until it has read the roles.
+		answer(http.StatusBadGateway, time.Minute, "Unknown MembersUnreadable 0/0 RequestFailed")
+		for range 15 {
+			answer(http.StatusForbidden, time.Second, "Unknown MembersUnreadable 0/0 RequestFailed")
+		}
+		answer(0, 10*time.Second, "True AllReady 0/0")
+
+		// The grant is taken away.
+		answer(http.StatusForbidden, 30*time.Second, "Unknown MembersUnreadable 0/0 Forbidden")
+	})
+}

@@ -7,6 +7,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
@@ -17,7 +20,7 @@ const maxProblems = 20
 // tally sums up the objects of one member. It is not modified once it is made.
 type tally struct {
 	resource string
-	counts   map[group]int32
+	counts   map[group]count
 	worst    problems
 }
 
@@ -25,11 +28,27 @@ type tally struct {
 type group struct {
 	namespace string
 	state     verdict.State
+	labels    labelValues
+}
+
+// count sums up some objects.
+type count struct {
+	objects int32
+	// oldest is the Unix time at which the longest of their outages began, or zero if none has one.
+	oldest int64
+}
+
+func (c count) plus(other count) count {
+	if c.oldest == 0 || other.oldest != 0 && other.oldest < c.oldest {
+		c.oldest = other.oldest
+	}
+	c.objects += other.objects
+	return c
 }
 
 // countKind counts members of one kind. Two API groups can serve the same
 // objects, as they do events, and then the first member has them, as in the plugin.
-func countKind(members []*member) []*tally {
+func countKind(members []*member, r runs) []*tally {
 	var (
 		tallies []*tally
 		earlier []*member
@@ -38,10 +57,10 @@ func countKind(members []*member) []*tally {
 		if len(m.objects) == 0 {
 			continue
 		}
-		t := &tally{resource: m.name, counts: map[group]int32{}}
+		t := &tally{resource: m.name, counts: map[group]count{}}
 		for key, o := range m.objects {
 			if o.uid == 0 || !slices.ContainsFunc(earlier, func(other *member) bool { return other.objects[key].uid == o.uid }) {
-				t.add(key, o.outcome.Value())
+				t.add(key, o, r)
 			}
 		}
 		if len(t.counts) > 0 {
@@ -51,17 +70,25 @@ func countKind(members []*member) []*tally {
 	return tallies
 }
 
-func (t *tally) add(key string, o outcome) {
+func (t *tally) add(key string, o object, r runs) {
 	namespace, name, _ := strings.Cut(key, "/")
-	t.counts[group{namespace, o.state}]++
-	if o.state != verdict.Ready {
-		t.worst.add(v1alpha1.Problem{Resource: t.resource, Namespace: namespace, Name: name, State: string(o.state), Reason: o.reason})
+	is := r.resolve(namespace, o.outcome.Value())
+	g, one := group{namespace, is.state, is.labels}, count{objects: 1}
+	if is.outage {
+		one.oldest = o.since
+	}
+	t.counts[g] = t.counts[g].plus(one)
+	if is.state != verdict.Ready {
+		t.worst.add(v1alpha1.Problem{
+			Resource: t.resource, Namespace: namespace, Name: name, State: string(is.state), Reason: is.reason, Since: metav1.NewTime(time.Unix(o.since, 0)),
+		})
 	}
 }
 
 // addTo adds the tally's objects to c.
 func (t *tally) addTo(c *v1alpha1.ObjectCounts) {
-	for g, n := range t.counts {
+	for g, count := range t.counts {
+		n := count.objects
 		c.Total += n
 		switch g.state {
 		case verdict.Ready:
@@ -96,7 +123,7 @@ func (p *problems) add(problem v1alpha1.Problem) {
 
 func compareProblems(a, b v1alpha1.Problem) int {
 	return cmp.Or(
-		compareStates(verdict.State(a.State), verdict.State(b.State)),
+		compareStates(verdict.State(a.State), verdict.State(b.State)), a.Since.Compare(b.Since.Time),
 		strings.Compare(a.Resource, b.Resource), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name),
 	)
 }

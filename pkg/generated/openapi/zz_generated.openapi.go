@@ -256,7 +256,7 @@ func schema_pkg_apis_categories_v1alpha1_CategoryHealthStatus(ref common.Referen
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "problems names at most 20 objects that are not Ready. Failed ones come first, and then Terminating, Progressing, Suspended and Unknown ones.",
+							Description: "problems names at most 20 objects that are not Ready. Failed ones come first, and then Terminating, Progressing, Suspended and Unknown ones. Within a state, the oldest come first.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -873,10 +873,18 @@ func schema_pkg_apis_categories_v1alpha1_Problem(ref common.ReferenceCallback) c
 							Format:      "",
 						},
 					},
+					"since": {
+						SchemaProps: spec.SchemaProps{
+							Description: "since is when the object stopped being Ready, or when it was resumed. A move between Failed, Progressing and Terminating does not change it. A replica that did not see that moment goes by what the object records.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
 				},
 				Required: []string{"resource", "name", "state"},
 			},
 		},
+		Dependencies: []string{
+			v1.Time{}.OpenAPIModelName()},
 	}
 }
 
@@ -1189,7 +1197,7 @@ func schema_pkg_apis_categories_v1alpha1_UnreadableMember(ref common.ReferenceCa
 					},
 					"reason": {
 						SchemaProps: spec.SchemaProps{
-							Description: "reason is NotListed, Forbidden, WatchUnsupported, WatchSilent or RequestFailed. The server's log has the error.",
+							Description: "reason is NotListed, Behind, Forbidden, WatchUnsupported, WatchSilent or RequestFailed. The server's log has the error.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

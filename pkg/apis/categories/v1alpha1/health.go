@@ -46,6 +46,7 @@ type CategoryHealthStatus struct {
 
 	// problems names at most 20 objects that are not Ready. Failed ones come
 	// first, and then Terminating, Progressing, Suspended and Unknown ones.
+	// Within a state, the oldest come first.
 	// +optional
 	// +listType=atomic
 	Problems []Problem `json:"problems,omitempty"`
@@ -126,6 +127,12 @@ type Problem struct {
 	// cut off after 128 characters.
 	// +optional
 	Reason string `json:"reason,omitempty"`
+
+	// since is when the object stopped being Ready, or when it was resumed. A
+	// move between Failed, Progressing and Terminating does not change it. A
+	// replica that did not see that moment goes by what the object records.
+	// +optional
+	Since metav1.Time `json:"since,omitempty"`
 }
 
 // UnreadableMember is a member whose objects the server is not following.
@@ -133,7 +140,7 @@ type UnreadableMember struct {
 	// name is "resource.group", or the resource alone in the core group.
 	Name string `json:"name"`
 
-	// reason is NotListed, Forbidden, WatchUnsupported, WatchSilent or
+	// reason is NotListed, Behind, Forbidden, WatchUnsupported, WatchSilent or
 	// RequestFailed. The server's log has the error.
 	Reason string `json:"reason"`
 }
