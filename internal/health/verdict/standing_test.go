@@ -48,12 +48,15 @@ func TestStanding(t *testing.T) {
 		"a pod on its own":        {pod, statusAt, evicted, "Failed 30"},
 		"a replaced pod, deleted": {pod, ofReplicaSet + deleted, evicted, "Terminating 20"},
 		"a pod that crashes":      {pod, ofReplicaSet, "status: {phase: Running, containerStatuses: [{state: {terminated: {exitCode: 1}}}]}", "Failed 1"},
-		"a run under way":         {job, ofCronJob, "status: {active: 1, startTime: @02}", "Ready"},
-		"a Job under way":         {job, "", "status: {active: 1, startTime: @02}", "Progressing 2"},
-		"a last run that failed":  {cronJob, "", lastRun, "Failed 40"},
-		"and an edit since":       {cronJob, "generation: 2, managedFields: [{time: @45, fieldsV1: {'f:spec': {}}}], ", lastRun, "Ready"},
-		"a claim without a pod":   {claim, "", "spec: {storageClassName: a}, status: {phase: Pending}", "Progressing"},
-		"a claim with a pod":      {claim, "annotations: {volume.kubernetes.io/selected-node: a}, ", "spec: {storageClassName: a}, status: {phase: Pending}", "Progressing 1"},
+		"a request that was denied": {
+			"CertificateRequest.v1.cert-manager.io", "ownerReferences: [{kind: Certificate, name: a}], ", `status: {conditions: [{type: Ready, status: "False", reason: Denied}]}`, "Ready",
+		},
+		"a run under way":        {job, ofCronJob, "status: {active: 1, startTime: @02}", "Ready"},
+		"a Job under way":        {job, "", "status: {active: 1, startTime: @02}", "Progressing 2"},
+		"a last run that failed": {cronJob, "", lastRun, "Failed 40"},
+		"and an edit since":      {cronJob, "generation: 2, managedFields: [{time: @45, fieldsV1: {'f:spec': {}}}], ", lastRun, "Ready"},
+		"a claim without a pod":  {claim, "", "spec: {storageClassName: a}, status: {phase: Pending}", "Progressing"},
+		"a claim with a pod":     {claim, "annotations: {volume.kubernetes.io/selected-node: a}, ", "spec: {storageClassName: a}, status: {phase: Pending}", "Progressing 1"},
 	} {
 		source := fmt.Sprintf("{metadata: {%screationTimestamp: @01}, %s}", test.metadata, test.body)
 		encoded, err := yaml.YAMLToJSON(regexp.MustCompile(`@(\d\d)`).ReplaceAll([]byte(source), []byte(`"2026-01-01T00:$1:00Z"`)))
