@@ -37,7 +37,10 @@ func TestMetricsAndAlerts(t *testing.T) {
 
 	// Each metric that an alert uses exists.
 	e.kubectl("create deployment stuck --image=example")
-	e.waitForMetric(server, `kube_categories_objects{category="all",namespace="default",resource="deployments.apps"`, 1)
+	e.eventually(func() error {
+		_, err := server.Metric(t.Context(), "kube_categories_not_ready_since")
+		return err
+	})
 	e.waitForMetric(server, "kube_categories_health_complete", 1)
 	rules, err := os.ReadFile(harness.Path("artifacts/chart/alerts.yaml"))
 	e.ok(err)
