@@ -86,7 +86,7 @@ func (o *statusOptions) run(ctx context.Context, p *output.Printer, args []strin
 	assessor.Explain(ctx, result)
 
 	prefixes := newPrefixes(func() cluster.Reading { return r }, p.Warn)
-	err = o.print(ctx, p, assessor, result, report.Options{Prefix: prefixes.of})
+	err = o.print(ctx, p, assessor, result, report.Options{ShowReady: o.showReady, Prefix: prefixes.of})
 	o.unreadable(p.Console).Print(slices.Concat(assessment.Failures(), assessment.OtherFailures()))
 	if outcome.Complete && outcome.Total < o.goal.Min {
 		p.Notef("Found %s, and --min asks for at least %d.", text.Count(outcome.Total, "object"), o.goal.Min)
@@ -107,7 +107,7 @@ func (o *statusOptions) follow(ctx context.Context, p *output.Printer, _ []strin
 	prefixes := newPrefixes(waiter.Discovery.Reading, p.Warn)
 	var separator []string
 	result, err := waiter.Watch(ctx, o.shows, func(current *health.Report) error {
-		err := errors.Join(p.Lines(separator...), o.print(ctx, p, waiter.Assessor, current, report.Options{Prefix: prefixes.of}))
+		err := errors.Join(p.Lines(separator...), o.print(ctx, p, waiter.Assessor, current, report.Options{ShowReady: o.showReady, Prefix: prefixes.of}))
 		separator = []string{""}
 		if p.Format == output.YAML {
 			separator = []string{"---"}

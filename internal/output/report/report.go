@@ -17,6 +17,8 @@ type Options struct {
 	WithNamespace bool
 	// ListUnknown gives Unknown objects rows in the table, where they are otherwise counted by type.
 	ListUnknown bool
+	// ShowReady lists a Ready object that has warnings, which the table otherwise only names in its closing lines.
+	ShowReady bool
 	// Prefix returns what goes before "/NAME" for -o name, or "" to leave the type out.
 	Prefix func(objects.Type) string
 }
@@ -42,7 +44,7 @@ func Print(p *output.Printer, r *health.Report, o Options) error {
 		})
 	}
 	var names []string
-	for _, item := range d.Items {
+	for _, item := range o.withoutMereWarnings(d.Items) {
 		if prefix := o.Prefix(*item.Type); prefix != "" {
 			names = append(names, prefix+"/"+item.Name)
 		}

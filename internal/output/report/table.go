@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/output"
@@ -24,6 +26,8 @@ const (
 	whyLines = 6
 	// belowIndent is that of a cause that stands below its name, and of a log.
 	belowIndent = 4
+	// maxName is the length of the longest name, with its type and namespace.
+	maxName = 2*validation.DNS1123SubdomainMaxLength + validation.DNS1123LabelMaxLength
 	// maxLogWidth lets a line of a log wrap a few times.
 	maxLogWidth = 300
 )
@@ -43,7 +47,7 @@ type cells [columns]string
 func (d *document) table(p *output.Printer, o Options, now time.Time) []string {
 	wide := p.Format == output.Wide
 	var listed, unknown []*health.Item
-	for _, item := range d.Items {
+	for _, item := range o.withoutMereWarnings(d.Items) {
 		if item.State == verdict.Unknown && !wide && !o.ListUnknown && !p.NoHeaders {
 			unknown = append(unknown, item)
 		} else {
@@ -88,7 +92,7 @@ func (d *document) table(p *output.Printer, o Options, now time.Time) []string {
 	} else if len(out) > 0 {
 		out = append(out, "")
 	}
-	return append(append(out, countByType(unknown, p.Width())...), d.Summary.String())
+	return slices.Concat(out, warningLines(d.Items, o.WithNamespace, p.Width(), wide), countByType(unknown, p.Width()), []string{d.Summary.String()})
 }
 
 // layout is the widths of a table's columns, each with its gap.
@@ -159,23 +163,26 @@ func (l layout) pad(row cells) string {
 	return line.String()
 }
 
-// wrap breaks s into lines, and a word only if it is longer than a line. Of too many
-// lines it drops the middle, since the start says who reports, and controllers put the cause at the end.
+// wrap breaks s into lines. A word that could be a name stays whole even if it is longer than a line, so that it can be copied.
+// Of too many lines it drops the middle, since the start says who reports, and controllers put the cause at the end.
 func wrap(s string, width int) []string {
-	var lines []string
-	rest := []rune(s)
-	for len(rest) > width {
-		end := width
-		for end > 0 && rest[end] != ' ' {
-			end--
+	lines := []string{""}
+	for word := range strings.FieldsSeq(s) {
+		parts := [][]rune{[]rune(word)}
+		if len(parts[0]) > maxName {
+			parts = slices.Collect(slices.Chunk(parts[0], width))
 		}
-		if next := rest[end+1:]; end == 0 || len(next) > width && !slices.Contains(next[:width+1], ' ') {
-			lines, rest = append(lines, string(rest[:width])), rest[width:]
-		} else {
-			lines, rest = append(lines, string(rest[:end])), next
+		for _, part := range parts {
+			switch last := &lines[len(lines)-1]; {
+			case *last == "":
+				*last = string(part)
+			case utf8.RuneCountInString(*last)+1+len(part) <= width:
+				*last += " " + string(part)
+			default:
+				lines = append(lines, string(part))
+			}
 		}
 	}
-	lines = append(lines, string(rest))
 	if limit := max(whyLines, health.BriefLength/width); len(lines) > limit {
 		lines = slices.Replace(lines, 2, len(lines)-limit+3, "[...]")
 	}

@@ -228,3 +228,49 @@ func TestTableKeepsTheCauseBesideALongNamespace(t *testing.T) {
 		t.Errorf("the cause is lost:\n%s", got)
 	}
 }
+
+func TestNamesInACauseStayWhole(t *testing.T) {
+	name := "kustomization.kustomize.toolkit.fluxcd.io/" + strings.Repeat("long-", 40) + "name"
+	if got := tableOf(output.Table, false, item("Pod", "a", "", verdict.Failed, "Waiting: it needs "+name+" first")); !strings.Contains(got, " "+name+"\n") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	r := &health.Report{}
+	for _, name := range strings.Fields("a b c d e f") {
+		service := item("Service", name, "", verdict.Ready, "")
+		service.Warnings = []health.Warning{{Reason: "NoPods", Message: "it selects \x1b nothing"}}
+		r.Add(service)
+	}
+	r.Add(item("Pod", "web", "f", verdict.Failed, "Error"))
+	wantTable(t, tableOf(output.Table, false, r.Sorted()...), `
+NAME       STATE   SINCE  WHY
+service/f  Ready   60m
+  pod/web  Failed  60m    Error
+
+Warning: service/a: it selects \x1b nothing
+Warning: service/b: it selects \x1b nothing
+Warning: service/c: it selects \x1b nothing
+Warning: service/d: it selects \x1b nothing
+Warnings on 2 more (-o wide shows them).
+7 objects: 1 Failed, 6 Ready.`)
+	for _, c := range []struct {
+		format    output.Format
+		showReady bool
+		word      string
+		want      int
+	}{
+		{output.Wide, false, "Warning: ", 6},
+		{output.Table, true, " Ready  ", 6},
+		{output.Name, false, "x/", 2},
+		{output.JSON, false, `"reason": "NoPods"`, 6},
+	} {
+		var out strings.Builder
+		options := Options{ShowReady: c.showReady, Prefix: func(objects.Type) string { return "x" }}
+		err := Print(&output.Printer{Console: output.NewConsole(&out, io.Discard), Format: c.format}, r, options)
+		if err != nil || strings.Count(out.String(), c.word) != c.want {
+			t.Errorf("%+v: %v in:\n%s", c, err, &out)
+		}
+	}
+}
