@@ -25,4 +25,4 @@ jobs:
       - run: sudo env "PATH=$PATH" "TEST_SKIP=$TEST_SKIP" .ci/run
         env:
           # This job leaves out the tests that need data from outside the repository. See docs/contributing/development.md.
-          TEST_SKIP: Test.*Incidents|Test.*Dumps|TestWorkloadsAloneNameTheCause|TestScore|TestMisjudged|TestLintInputs
+          TEST_SKIP: Test.*Dumps|TestScore|TestMisjudged|TestLintInputs

@@ -33,6 +33,18 @@ func BenchmarkFailingPods(b *testing.B) {
 	}
 }
 
+func BenchmarkIdleServices(b *testing.B) {
+	for _, services := range []int{5000, 50_000} {
+		b.Run(fmt.Sprint(services), func(b *testing.B) {
+			c := withoutCRDs(b)
+			must(b, c.Store(b.Context(), idleServices(services)))
+			c.eventually(b, c.plugin("get", "get services -n idle -o name", "service/", services).run)
+			c.settle(b)
+			compare(b, c.plugin("status", "status all -n idle", fmt.Sprint(2*services, " Ready"), 1), c.plugin("get", "get all -n idle --not-ready -o name", "/", 0))
+		})
+	}
+}
+
 func BenchmarkManyObjects(b *testing.B) {
 	c := withoutCRDs(b)
 	var crds []corpus.CRD

@@ -148,3 +148,14 @@ func failingPods(pods int) iter.Seq[harness.Stored] {
 	}
 	return slices.Values(objects)
 }
+
+// idleServices yields so many Services in one namespace, each with a Deployment that is scaled to zero.
+func idleServices(services int) iter.Seq[harness.Stored] {
+	objects := []harness.Stored{namespace("idle")}
+	for i := range services {
+		name := fmt.Sprint("app", i)
+		objects = append(objects, workload("idle", name, 0, running)[0],
+			builtin("", "Service", "idle", name, "", fmt.Sprintf(`"spec":{"clusterIP":"None","selector":{"app":%q},"ports":[{"port":80,"targetPort":"http"}]}`, name)))
+	}
+	return slices.Values(objects)
+}

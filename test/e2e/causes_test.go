@@ -46,6 +46,16 @@ func (e *env) serveLogs(recordings []*recorded.Recording) {
 	}
 }
 
+// reloadSlowCrash moves a recording to the present again, since its pod is Ready two minutes later.
+func (e *env) reloadSlowCrash() *recorded.Recording {
+	e.t.Helper()
+	all := recorded.Incidents(e.t)
+	r := all[slices.IndexFunc(all, func(r *recorded.Recording) bool { return r.Name == "slow-crash" })]
+	r.Objects = slices.DeleteFunc(r.Objects, func(o *unstructured.Unstructured) bool { return o.GetNamespace() == "" })
+	e.ok(recorded.Load(e.t.Context(), e.Cluster, r))
+	return r
+}
+
 func TestStatusOfIncidents(t *testing.T) {
 	incidents := recorded.Incidents(t)
 	e := bare(t)
@@ -61,6 +71,9 @@ func TestStatusOfIncidents(t *testing.T) {
 	for _, incident := range incidents {
 		t.Run(incident.Name, func(t *testing.T) {
 			e := e.within(t)
+			if incident.Name == "slow-crash" {
+				e.reloadSlowCrash()
+			}
 			for flags, withLogs := range map[string]bool{"": false, "--as viewer --ignore-forbidden --logs": true} {
 				r := e.try("category status -n " + incident.Namespace + " " + flags)
 				incident.Check(t, r.stdout, withLogs)
@@ -72,14 +85,15 @@ func TestStatusOfIncidents(t *testing.T) {
 	t.Run("a denied look-up proves nothing", func(t *testing.T) {
 		e := e.within(t)
 		e.kubectl("delete secret web-tls" + in("web"))
-		report, code := e.report("status ingresses" + in("web"))
-		equal(t, fmt.Sprintln(code, report.Items[0].Message), "2 secret \"web-tls\" not found\n")
+		r := e.try("category status ingresses --show-ready" + in("web"))
+		contains(t, r.stdout, `Warning: ingress.networking.k8s.io/web: secret "web-tls" not found`)
+		equal(t, r.code, 0)
 		equal(t, e.try("category status ingresses --as viewer"+in("web")), result{stdout: "1 object: 1 Ready.\n"})
 
 		e.kubectl("create role pods --verb=list --resource=pods" + in("liveness-kills"))
 		e.kubectl("create rolebinding pods --role=pods --user=jane" + in("liveness-kills"))
 		e.eventually(func() error { return differ(e.try("auth can-i list pods --as jane"+in("liveness-kills")).code, 0) })
-		report, code = e.report("status pods --logs --as jane" + in("liveness-kills"))
+		report, code := e.report("status pods --logs --as jane" + in("liveness-kills"))
 		equal(t, fmt.Sprintln(code, report.Complete, report.Items[0].Reason), "2 true CrashLoopBackOff\n")
 	})
 
@@ -111,6 +125,16 @@ func TestStatusOfIncidents(t *testing.T) {
 		equal(t, r.code, 2)
 		for _, name := range []string{"job-retried", "unused-claim", "scaled-to-zero"} {
 			equal(t, e.try("category wait --everything --timeout 1m"+in(name)).code, 0)
+		}
+	})
+
+	t.Run("a Deployment does not pass between the crashes of its pod", func(t *testing.T) {
+		e := e.within(t)
+		crashing := e.reloadSlowCrash()
+		for _, command := range []string{"status deployments", "wait deployments --timeout 0"} {
+			r := e.try("category " + command + in("slow-crash"))
+			crashing.Check(t, r.stdout, false)
+			equal(t, r.code, 2)
 		}
 	})
 

@@ -1,8 +1,7 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package recorded reads recordings of real clusters: the faults in the
-// directory $INCIDENTS, and the dumps in $CLUSTER_DUMPS.
+// Package recorded reads recordings of real clusters: those in testdata, and the dumps in $CLUSTER_DUMPS.
 package recorded
 
 import (
@@ -21,12 +20,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kube-categories/kube-categories/test/harness"
 )
 
 // Recording is the objects of a namespace or of a cluster at one moment.
 type Recording struct {
 	Name, Namespace string
-	Objects         []*unstructured.Unstructured
+	// Recorded is the moment, after every time in the recording has been moved.
+	Recorded time.Time
+	Objects  []*unstructured.Unstructured
 	// Types are the CRDs that the objects need.
 	Types []Type
 	// Cause and Log are patterns that an answer must match, and Stale those that it must not. Without a Cause all is well.
@@ -46,9 +49,9 @@ type Type struct {
 // Incidents returns the recorded faults and their healthy look-alikes.
 func Incidents(t *testing.T) []*Recording {
 	t.Helper()
-	files, err := filepath.Glob(filepath.Join(directory(t, "INCIDENTS"), "*.json"))
+	files, err := filepath.Glob(filepath.Join(harness.Path("test/recorded/testdata/incidents"), "*.json"))
 	if len(files) == 0 {
-		t.Fatalf("$INCIDENTS holds no recording (%v)", err)
+		t.Fatalf("found no recording (%v)", err)
 	}
 	var all []*Recording
 	for _, file := range files {

@@ -9,10 +9,8 @@
 package explain
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -24,10 +22,14 @@ import (
 // The checks, in the order in which they are tried. An object gets the first finding.
 var (
 	// deciding may change an object's state.
-	deciding = []*check{&ingressBackends, &serviceSelector, &cronJobCreation, &unusedClaim, &replacedPod, &supersededJob}
+	deciding = slices.Concat(historyChecks, []*check{
+		&ingressBackends, &serviceSelector, &cronJobCreation, &runError, &startingRun, &crashingPods, &unusedClaim, &outgoingRevision,
+	})
+	historyChecks = []*check{&replacedPod, &supersededJob, &earlierTemplate, &settledRecord}
 	// explaining only say why.
 	explaining = slices.Concat(podChecks, []*check{&pendingClaim, &podCreation, &workloadPods, &ingressClass, &lastWarning})
-	podChecks  = []*check{&lostNode, &scheduling, &imagePull, &containerConfig, &crash, &running, &podSetup}
+	podChecks  = slices.Concat([]*check{&stuckPod}, podCauses)
+	podCauses  = []*check{&lostNode, &scheduling, &imagePull, &containerConfig, &crash, &running, &podSetup, &podWarning}
 )
 
 // check looks for one kind of cause.
@@ -37,7 +39,8 @@ type check struct {
 	types []string
 	// states are those that such an object must have when it is judged alone.
 	states []verdict.State
-	// when, if set, narrows the objects further.
+	// only and when, if set, narrow the objects further. The first is asked before an object's content is kept.
+	only func(verdict.Verdict) bool
 	when func(*subject) bool
 	// reads is all that it may look up.
 	reads []*query
@@ -52,24 +55,24 @@ var (
 
 func (c *check) declares(q *query) bool { return slices.Contains(c.reads, q) }
 
-func (c *check) takes(typeName string, state verdict.State) bool {
-	return slices.Contains(c.states, state) && (c.types == nil || slices.Contains(c.types, typeName))
+func (c *check) takes(typeName string, v verdict.Verdict) bool {
+	return slices.Contains(c.states, v.State) && (c.types == nil || slices.Contains(c.types, typeName)) && (c.only == nil || c.only(v))
 }
 
 func (c *check) applies(s *subject) bool {
-	return c.takes(s.typeName, s.Own.State) && (c.types == nil || s.content != nil) && (c.when == nil || c.when(s))
+	return c.takes(s.typeName, s.Own) && (c.types == nil || s.content != nil) && (c.when == nil || c.when(s))
 }
 
 // Needs reports whether some check reads the content of an object with this verdict.
 func Needs(object objects.Item, v verdict.Verdict) bool {
-	reads := func(c *check) bool { return c.types != nil && c.takes(object.Type.Name, v.State) }
+	reads := func(c *check) bool { return c.types != nil && c.takes(object.Type.Name, v) }
 	return slices.ContainsFunc(deciding, reads) || slices.ContainsFunc(explaining, reads)
 }
 
-// Decides reports whether some check may change the item's state.
+// Decides reports whether Decide may change the item.
 func Decides(item *health.Item) bool {
 	s := subjectOf(item)
-	return slices.ContainsFunc(deciding, func(c *check) bool { return c.applies(s) })
+	return !item.Own.ByUser && slices.ContainsFunc(deciding, func(c *check) bool { return c.applies(s) })
 }
 
 // subject is the object that a check looks at.
@@ -80,7 +83,8 @@ type subject struct {
 	// ownsUnready is set if something that it owns is explained too.
 	ownsUnready bool
 
-	decodedPod *corev1.Pod
+	decodedPod     *corev1.Pod
+	decodedService *corev1.ServiceSpec
 }
 
 func subjectOf(item *health.Item) *subject {
@@ -91,12 +95,21 @@ func subjectOf(item *health.Item) *subject {
 	return s
 }
 
+func (s *subject) isOwnedBy(kind string) bool { return s.Owner != nil && s.Owner.Kind == kind }
+
 // pod decodes once for all the checks.
 func (s *subject) pod() *corev1.Pod {
 	if s.decodedPod == nil {
 		s.decodedPod = decode[corev1.Pod](s.content())
 	}
 	return s.decodedPod
+}
+
+func (s *subject) service() *corev1.ServiceSpec {
+	if s.decodedService == nil {
+		s.decodedService = &decode[struct{ Spec corev1.ServiceSpec }](s.content()).Spec
+	}
+	return s.decodedService
 }
 
 // decode takes as much as fits, since the object is known to be JSON.
@@ -106,41 +119,22 @@ func decode[T any](encoded []byte) *T {
 	return value
 }
 
-// finding is a check's answer. What it leaves empty stays as the object's own verdict has it.
-type finding struct {
-	state           verdict.State
-	reason, message string
-	since           time.Time
-	// cause is the same for all objects with this cause. By default it is the reason and the message.
-	cause    string
-	evidence []health.Evidence
-}
-
-// examine applies the first finding of the checks to the subject.
-func examine(s *subject, checks []*check, c *cache) {
+// firstFinding returns the first finding of the checks, or nil.
+func firstFinding(s *subject, checks []*check, c *cache) *finding {
 	for _, check := range checks {
 		if !check.applies(s) {
 			continue
 		}
 		if f := check.run(s, lookup{cache: c, check: check, namespace: s.Namespace}); f != nil {
-			f.apply(s.Item)
-			return
+			return f
 		}
 	}
+	return nil
 }
 
-func (f *finding) apply(item *health.Item) {
-	own := item.Own
-	v := verdict.Verdict{State: cmp.Or(f.state, own.State), Reason: cmp.Or(f.reason, own.Reason), Message: cmp.Or(f.message, own.Message), Since: cmp.Or(f.since, own.Since)}
-	item.Set(v)
-	item.Evidence = f.evidence
-	if len(f.evidence) == 0 || own.Why() != "" && own.Why() != v.Why() {
-		item.Evidence = append(item.Evidence, health.Evidence{Source: health.FromStatus, Kind: item.Kind, Name: item.Name, Reason: own.Reason, Message: own.Message})
+// examine applies the first finding of the checks to the subject.
+func examine(s *subject, checks []*check, c *cache) {
+	if f := firstFinding(s, checks, c); f != nil {
+		f.apply(s.Item)
 	}
-	item.Evidence[0].Cause = cmp.Or(f.cause, v.Why())
-}
-
-// reference is the evidence of another object.
-func reference(kind, name, message string) health.Evidence {
-	return health.Evidence{Source: health.FromReference, Kind: kind, Name: name, Message: message}
 }

@@ -25,7 +25,7 @@ import (
 	"github.com/kube-categories/kube-categories/test/recorded"
 )
 
-// testCase is an entry of testdata/CHECK.yaml, where T+N is a time in seconds.
+// testCase is an entry of testdata/CHECK.yaml, where T+N is a time in seconds, and T+3600 is now.
 type testCase struct {
 	Name    string
 	Subject map[string]any
@@ -36,13 +36,18 @@ type testCase struct {
 	// Denied are the resources that may not be read.
 	Denied []string
 	// Want is the subject's state and cause, and empty if the check must find nothing.
+	// " (repairable)" and " (unproven)" follow it, and each warning follows as " ! REASON: MESSAGE".
 	Want string
 }
 
 var apiVersions = map[string]string{
 	"Deployment": "apps/v1", "ReplicaSet": "apps/v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1", "Job": "batch/v1", "CronJob": "batch/v1",
 	"Ingress": "networking.k8s.io/v1", "IngressClass": "networking.k8s.io/v1", "EndpointSlice": "discovery.k8s.io/v1", "StorageClass": "storage.k8s.io/v1",
+	"Rollout": "argoproj.io/v1alpha1", "Experiment": "argoproj.io/v1alpha1", "AnalysisRun": "argoproj.io/v1alpha1",
+	"Certificate": "cert-manager.io/v1", "CertificateRequest": "cert-manager.io/v1", "Order": "acme.cert-manager.io/v1",
 }
+
+var caseNow = time.Date(2026, 1, 1, 1, 0, 0, 0, time.UTC)
 
 func casesOf(t *testing.T, c *check) (cases []testCase) {
 	t.Helper()
@@ -52,7 +57,7 @@ func casesOf(t *testing.T, c *check) (cases []testCase) {
 	}
 	data = regexp.MustCompile(`T\+\d+`).ReplaceAllFunc(data, func(match []byte) []byte {
 		seconds, _ := strconv.Atoi(string(match[2:]))
-		return []byte(strconv.Quote(time.Date(2026, 1, 1, 0, 0, seconds, 0, time.UTC).Format(time.RFC3339)))
+		return []byte(strconv.Quote(caseNow.Add(time.Duration(seconds-3600) * time.Second).Format(time.RFC3339)))
 	})
 	if err := yaml.Unmarshal(data, &cases); err != nil {
 		t.Fatal(err)
@@ -99,11 +104,11 @@ func TestChecks(t *testing.T) {
 			read, outcomes := sets.New[*query](), sets.New[bool]()
 			for _, tc := range casesOf(t, c) {
 				all := tc.objects("shop")
-				f := newFixture(t, &recorded.Recording{Objects: all})
+				f := newFixture(t, &recorded.Recording{Objects: all, Recorded: caseNow})
 				item := find(f.collect(t), all[0])
 				f.deny(tc.Denied...)
 				fetcher := &fetcher{Explainer: f.Explainer, namespaces: sets.New("shop", "default", "")}
-				cache := newCache(func(q *query, namespace string, each func(string, []byte)) bool {
+				cache := newCache(f.client.Now, func(q *query, namespace string, each func(string, []byte)) bool {
 					return fetcher.list(t.Context(), q, namespace, each)
 				})
 				cache.allows = func(reader *check, q *query) bool {
@@ -115,10 +120,11 @@ func TestChecks(t *testing.T) {
 					}
 					return true
 				}
-				examine(subjectOf(item), []*check{c}, cache)
+				found := firstFinding(subjectOf(item), []*check{c}, cache)
 
 				got := ""
-				if len(item.Evidence) > 0 {
+				if found != nil {
+					found.apply(item)
 					got = describeItem(item)
 				}
 				if outcomes.Insert(tc.Want == ""); got != tc.Want {
@@ -131,7 +137,11 @@ func TestChecks(t *testing.T) {
 				if tc.Want != "" {
 					items := []*health.Item{item}
 					f.Decide(t.Context(), items)
-					if f.Explain(t.Context(), items); describeItem(item) != tc.Want {
+					// A finding that only marks the item leaves it to be explained further.
+					if len(found.evidence) > 0 || slices.Contains(explaining, c) {
+						f.Explain(t.Context(), items)
+					}
+					if describeItem(item) != tc.Want {
 						t.Errorf("%s: with all checks it is %q", tc.Name, describeItem(item))
 					}
 				}
@@ -198,6 +208,14 @@ func TestDecideStartsOverAndReportsFailures(t *testing.T) {
 		if failures := f.Decide(t.Context(), items); len(failures) != c.failures || items[0].State != c.want {
 			t.Errorf("%+v: got %s and %v", c, items[0].State, failures)
 		}
+	}
+}
+
+func TestAUsersRuleOverrulesTheChecks(t *testing.T) {
+	f, items := spread(t, &ingressBackends, 1, 1)
+	items[0].Own.ByUser = true
+	if f.Decide(t.Context(), items); items[0].State != verdict.Ready || Decides(items[0]) || len(f.requests) > 0 {
+		t.Errorf("got %s after %d requests", describeItem(items[0]), len(f.requests))
 	}
 }
 

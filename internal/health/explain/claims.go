@@ -47,7 +47,7 @@ var unusedClaim = check{
 				waits, evidence = e.reason == "WaitForFirstConsumer", e.evidence()
 			}
 		}
-		if !waits || livePods.has(l, s.Name) == present {
+		if !waits || livePods.has(l, s.Name) != absent {
 			return nil
 		}
 		return &finding{state: verdict.Ready, reason: "WaitForFirstConsumer", message: "no pod uses it yet", evidence: []health.Evidence{evidence}}

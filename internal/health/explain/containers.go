@@ -22,6 +22,8 @@ type container struct {
 	*corev1.ContainerStatus
 	spec *corev1.Container
 	init bool
+	// restarted is set if the pod is not Ready because of the last run, even if that ended with 0.
+	restarted bool
 }
 
 // blamedContainer returns the container that the pod's own verdict is about.
@@ -33,6 +35,7 @@ func blamedContainer(s *subject) (container, bool) {
 		return container{}, false
 	}
 	c := container{ContainerStatus: &statuses[i], spec: &corev1.Container{}, init: i < len(p.Status.InitContainerStatuses)}
+	c.restarted = s.Own.Reason == verdict.ReasonRestarted || s.Own.Reason == verdict.ReasonCrashLoop
 	if j := slices.IndexFunc(specs, func(spec corev1.Container) bool { return spec.Name == c.Name }); j >= 0 {
 		c.spec = &specs[j]
 	}
@@ -76,7 +79,7 @@ func (c container) failedRun() *corev1.ContainerStateTerminated {
 		return ended
 	case c.waitsFor("CrashLoopBackOff", "RunContainerError", "PostStartHookError"):
 		return last
-	case c.State.Running != nil && !c.Ready && last != nil && last.ExitCode != 0:
+	case c.State.Running != nil && last != nil && (last.ExitCode != 0 || c.restarted):
 		return last
 	}
 	return nil
@@ -89,7 +92,7 @@ var crash = check{
 	reads:  []*query{&podEvents.query},
 	run: func(s *subject, l lookup) *finding {
 		c, ok := blamedContainer(s)
-		if !ok || c.failedRun() == nil || c.State.Running != nil && outlivedCrash(s, c, l) {
+		if !ok || c.failedRun() == nil || s.Own.State == verdict.Progressing && c.State.Running != nil && !c.Ready && outlivedCrash(s, c, l) {
 			return nil
 		}
 		run, previous := c.failedRun(), c.State.Terminated == nil

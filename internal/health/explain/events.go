@@ -39,7 +39,7 @@ var (
 
 // events reads the core group's Events, which the role "view" may read.
 func events(fields ...string) *index[*event] {
-	return &index[*event]{namespaced("events", "Event").where(fields...), func(encoded []byte) (*event, []string) {
+	return newIndex(namespaced("events", "Event").where(fields...), func(encoded []byte) (*event, []string) {
 		e := decode[struct {
 			InvolvedObject                           struct{ Kind, Name, UID, FieldPath string }
 			Reason, Message, Type                    string
@@ -52,7 +52,7 @@ func events(fields ...string) *index[*event] {
 			reason: e.Reason, message: strings.TrimSpace(strings.TrimPrefix(e.Message, "(combined from similar events): ")),
 			first: cmp.Or(e.FirstTimestamp, e.EventTime), last: cmp.Or(e.Series.LastObservedTime, e.LastTimestamp, e.EventTime, e.FirstTimestamp),
 		}, []string{e.InvolvedObject.UID}
-	}}
+	})
 }
 
 // newest returns the object's last Event that matches, or nil. Times are in seconds, and of two in one second a warning wins.
@@ -114,27 +114,82 @@ func quotaNowAllows(l lookup, message string) bool {
 	return p != unreadable
 }
 
-// lastWarning serves the types that we know nothing about. Only an object's very last Event
-// is taken, and only from its present state, since nothing else shows that it still applies.
+// sameRound is how long after a warning a controller may go on to repeat the other Events of one reconciliation.
+const sameRound = 5 * time.Second
+
+// standingWarning returns an object's last warning, unless a later Event shows that its controller has got further.
+func standingWarning(from *index[*event], l lookup, uid types.UID) *event {
+	warning := newest(from, l, uid, func(e *event) bool { return e.warning })
+	if warning == nil || newest(from, l, uid, func(e *event) bool {
+		return e.first.After(warning.last) || e.last.Sub(warning.last) > sameRound
+	}) != nil {
+		return nil
+	}
+	return warning
+}
+
+// addsTo reports whether the Event says more than a message. Controllers wrap one error
+// differently for a condition and for an Event, so only the ends are compared.
+func (e *event) addsTo(message string) bool {
+	return !strings.Contains(message, strings.TrimSpace(e.message[strings.LastIndex(e.message, ": ")+1:]))
+}
+
+// lastWarning serves the types that we know nothing about. Only a warning
+// from the time of the object's present state is taken, since nothing else shows that it still applies.
 var lastWarning = check{
 	name:   "last-warning",
-	states: []verdict.State{verdict.Failed, verdict.Progressing, verdict.Terminating},
+	states: []verdict.State{verdict.Failed, verdict.Progressing, verdict.Terminating, verdict.Unknown},
 	when: func(s *subject) bool {
 		hasOwnChecks := s.typeName == "pods" || slices.Contains(workloadTypes, s.typeName) ||
 			s.typeName == "persistentvolumeclaims" && s.Own.Reason == "Pending"
-		namesItsError := s.Own.State != verdict.Progressing && s.Own.Message != ""
-		return s.UID != "" && !hasOwnChecks && !namesItsError
+		return s.UID != "" && !hasOwnChecks
 	},
 	reads: []*query{&otherEvents.query},
 	run: func(s *subject, l lookup) *finding {
 		l.namespace = cmp.Or(l.namespace, metav1.NamespaceDefault)
-		e := newest(otherEvents, l, s.UID, anyEvent)
-		if e == nil || !e.warning || e.last.Before(s.Own.Since) || strings.Contains(s.Own.Message, e.message) {
+		e := standingWarning(otherEvents, l, s.UID)
+		if e == nil || e.last.Before(s.Own.Since) || !e.addsTo(s.Own.Message) {
 			return nil
 		}
 		f := e.finding()
-		f.reason, f.message = s.Own.Reason, strings.TrimPrefix(s.Own.Message+"; "+e.reason+": "+e.message, "; ")
+		f.reason, f.message = s.Own.Reason, e.after(s.Own.Message)
 		f.cause = (&health.Item{Namespace: s.Namespace, Name: s.Name, Reason: f.reason, Message: f.message}).Cause()
 		return f
+	},
+}
+
+// after adds the Event to a message.
+func (e *event) after(message string) string {
+	return strings.TrimPrefix(message+"; "+e.reason+": "+e.message, "; ")
+}
+
+// passingReasons are those of the warnings that the other checks weigh, or that do not hold a pod up.
+var passingReasons = slices.Concat(setupReasons, []string{
+	"Failed", "Unhealthy", "ProbeWarning", "FailedPostStartHook", "NodeNotReady", "DNSConfigForming", "FailedToRetrieveImagePullSecret",
+})
+
+// unknownWarning returns the last warning about a pod if no check knows its reason, and the pod has not been scheduled since.
+func unknownWarning(s *subject, l lookup) *event {
+	e, scheduled := standingWarning(podEvents, l, s.UID), conditionOf(s.pod(), corev1.PodScheduled)
+	if e == nil || slices.Contains(passingReasons, e.reason) || scheduled.Status == corev1.ConditionTrue && e.last.Before(scheduled.LastTransitionTime.Time) {
+		return nil
+	}
+	return e
+}
+
+// podWarning is the last resort for a pod whose containers have not been started.
+var podWarning = check{
+	name:   "pod-warning",
+	types:  []string{"pods"},
+	states: []verdict.State{verdict.Progressing},
+	when: func(s *subject) bool {
+		return !slices.ContainsFunc(statusesOf(s.pod()), func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
+	},
+	reads: []*query{&podEvents.query},
+	run: func(s *subject, l lookup) *finding {
+		if e := unknownWarning(s, l); e != nil {
+			return e.finding()
+		}
+		return nil
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -37,14 +38,14 @@ func New(client *objects.Client, doc *discovery.Document) *Explainer {
 	return &Explainer{client: client, doc: doc}
 }
 
-// Decide gives each item the state that other objects call for, or else its own.
+// Decide gives each item the state that other objects call for, or else its own. A user's rule has the last word.
 // It returns the lists that failed, but not those that the user may not read.
 func (e *Explainer) Decide(ctx context.Context, items []*health.Item) []objects.Failure {
 	for _, item := range items {
 		item.Set(item.Own)
-		item.Evidence = nil
+		item.Evidence, item.Warnings, item.ProvenAt = nil, nil, time.Time{}
 	}
-	return e.run(ctx, items, deciding)
+	return e.run(ctx, slices.DeleteFunc(slices.Clone(items), func(item *health.Item) bool { return item.Own.ByUser }), deciding)
 }
 
 // Explain adds causes and evidence to the items that Decide has left without. It changes no
@@ -59,13 +60,13 @@ func (e *Explainer) run(ctx context.Context, items []*health.Item, checks []*che
 		if item.Owner != nil && item.State != verdict.Ready {
 			owners.Insert(item.Owner.UID)
 		}
-		if len(item.Evidence) == 0 && slices.ContainsFunc(checks, func(c *check) bool { return c.takes(item.Type.Name, item.Own.State) }) {
+		if len(item.Evidence) == 0 && slices.ContainsFunc(checks, func(c *check) bool { return c.takes(item.Type.Name, item.Own) }) {
 			byNamespace[item.Namespace] = append(byNamespace[item.Namespace], item)
 		}
 	}
 	// The Events of cluster-scoped objects are in the default namespace.
 	f := &fetcher{Explainer: e, namespaces: sets.KeySet(byNamespace).Insert("", metav1.NamespaceDefault)}
-	c := newCache(func(q *query, namespace string, each func(string, []byte)) bool {
+	c := newCache(e.client.Now, func(q *query, namespace string, each func(string, []byte)) bool {
 		return f.list(ctx, q, namespace, each)
 	})
 

@@ -49,7 +49,7 @@ func newFixture(t *testing.T, r *recorded.Recording) *fixture {
 	}
 	for _, o := range r.Objects {
 		gvr := r.ResourceOf(o.GroupVersionKind())
-		hasStatus := o.Object["status"] != nil || slices.Contains([]string{"Pod", "Ingress", "CronJob", "Job", "PersistentVolumeClaim"}, o.GetKind())
+		hasStatus := o.Object["status"] != nil
 		if i := slices.IndexFunc(r.Types, func(t recorded.Type) bool { return t.Group == gvr.Group && t.Plural == gvr.Resource }); i >= 0 {
 			hasStatus = r.Types[i].Versions[0].Subresources != nil && r.Types[i].Versions[0].Subresources.Status != nil
 		}
@@ -84,6 +84,9 @@ func (f *fixture) RoundTrip(req *http.Request) (*http.Response, error) {
 	wanted.Resource = parts[0]
 
 	w, query := httptest.NewRecorder(), req.URL.Query()
+	if !f.recording.Recorded.IsZero() {
+		w.Header().Set("Date", f.recording.Recorded.UTC().Format(http.TimeFormat))
+	}
 	if f.status != nil && f.status(wanted.Resource, namespace) != 0 {
 		w.WriteHeader(f.status(wanted.Resource, namespace))
 		return w.Result(), nil
@@ -118,6 +121,7 @@ func (f *fixture) collect(t *testing.T, names ...string) *health.Report {
 	t.Helper()
 	judge, report := health.NewJudge(verdict.NewRulebook()), &health.Report{Complete: true}
 	judge.Learn(f.doc)
+	judge.SetClock(f.client.Now)
 	var types []objects.Type
 	for _, m := range f.members {
 		if m.Name != "events" && (len(names) == 0 || slices.Contains(names, m.Name)) {
@@ -155,5 +159,15 @@ func (f *fixture) deny(resources ...string) {
 var notForViewers = []string{"secrets", "nodes", "storageclasses", "ingressclasses"}
 
 func describeItem(item *health.Item) string {
-	return strings.TrimSpace(fmt.Sprint(item.State, " ", item.Why()))
+	description := strings.TrimSpace(fmt.Sprint(item.State, " ", item.Why()))
+	if item.Repairable && item.State == verdict.Failed {
+		description += " (repairable)"
+	}
+	if !item.ProvenAt.IsZero() {
+		description += " (unproven)"
+	}
+	for _, w := range item.Warnings {
+		description += " ! " + w.Reason + ": " + w.Message
+	}
+	return description
 }

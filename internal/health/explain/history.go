@@ -71,7 +71,7 @@ var supersededJob = check{
 	name:   "superseded-job",
 	types:  []string{"jobs.batch"},
 	states: []verdict.State{verdict.Failed},
-	when:   func(s *subject) bool { return s.Owner != nil && s.Owner.Kind == "CronJob" },
+	when:   func(s *subject) bool { return s.isOwnedBy("CronJob") },
 	reads:  []*query{&cronJobs.query},
 	run:    func(s *subject, l lookup) *finding { return laterRunSucceeded(decodeWorkload(s.content()), l) },
 }

@@ -38,9 +38,9 @@ func (q query) where(fields ...string) query {
 // names is an index that only tells which objects exist.
 func names(q query) *index[struct{}] {
 	q.metadataOnly = true
-	return &index[struct{}]{q, func(encoded []byte) (struct{}, []string) {
+	return newIndex(q, func(encoded []byte) (struct{}, []string) {
 		return struct{}{}, []string{decode[struct{ Metadata struct{ Name string } }](encoded).Metadata.Name}
-	}}
+	})
 }
 
 var (
@@ -50,23 +50,23 @@ var (
 	ingressClasses  = names(clusterScoped("ingressclasses.networking.k8s.io", "IngressClass"))
 )
 
-var configMapKeys = &index[[]string]{namespaced("configmaps", "ConfigMap"), func(encoded []byte) ([]string, []string) {
+var configMapKeys = newIndex(namespaced("configmaps", "ConfigMap"), func(encoded []byte) ([]string, []string) {
 	m := decode[corev1.ConfigMap](encoded)
 	return slices.AppendSeq(slices.Collect(maps.Keys(m.Data)), maps.Keys(m.BinaryData)), []string{m.Name}
-}}
+})
 
-var quotas = &index[corev1.ResourceQuotaStatus]{namespaced("resourcequotas", "ResourceQuota"), func(encoded []byte) (corev1.ResourceQuotaStatus, []string) {
+var quotas = newIndex(namespaced("resourcequotas", "ResourceQuota"), func(encoded []byte) (corev1.ResourceQuotaStatus, []string) {
 	q := decode[corev1.ResourceQuota](encoded)
 	return q.Status, []string{q.Name}
-}}
+})
 
-var services = &index[*corev1.ServiceSpec]{namespaced("services", "Service"), func(encoded []byte) (*corev1.ServiceSpec, []string) {
+var services = newIndex(namespaced("services", "Service"), func(encoded []byte) (*corev1.ServiceSpec, []string) {
 	s := decode[corev1.Service](encoded)
 	return &corev1.ServiceSpec{Type: s.Spec.Type, Ports: s.Spec.Ports}, []string{s.Name}
-}}
+})
 
 // servedPorts holds, by Service, the names of the ports of each slice that has an endpoint.
-var servedPorts = &index[[]string]{namespaced("endpointslices.discovery.k8s.io", "EndpointSlice"), func(encoded []byte) (ports, keys []string) {
+var servedPorts = newIndex(namespaced("endpointslices.discovery.k8s.io", "EndpointSlice"), func(encoded []byte) (ports, keys []string) {
 	slice := decode[struct {
 		Metadata  struct{ Labels labels.Set }
 		Endpoints []struct{}
@@ -79,7 +79,7 @@ var servedPorts = &index[[]string]{namespaced("endpointslices.discovery.k8s.io",
 		ports = append(ports, port.Name)
 	}
 	return ports, []string{slice.Metadata.Labels[discoveryv1.LabelServiceName]}
-}}
+})
 
 // livePod is a pod that has not ended.
 type livePod struct {
@@ -87,15 +87,23 @@ type livePod struct {
 	ports  []corev1.ContainerPort
 }
 
-// livePods are also found by the names of their claims.
-var livePods = &index[*livePod]{namespaced("pods", "Pod").where("status.phase!=Succeeded", "status.phase!=Failed"), func(encoded []byte) (*livePod, []string) {
+// livePods are found by each of their labels, and by the names of their claims.
+var livePods = newIndex(namespaced("pods", "Pod").where("status.phase!=Succeeded", "status.phase!=Failed"), func(encoded []byte) (*livePod, []string) {
 	p := decode[corev1.Pod](encoded)
 	live := &livePod{labels: p.Labels}
 	for _, c := range slices.Concat(p.Spec.Containers, p.Spec.InitContainers) {
 		live.ports = append(live.ports, c.Ports...)
 	}
-	return live, append(claimsOf(p), everything)
-}}
+	return live, append(claimsOf(p), labelKeys(p.Labels)...)
+})
+
+// labelKeys are the keys under which an index finds an object by one of its labels.
+func labelKeys(set labels.Set) (keys []string) {
+	for key, value := range set {
+		keys = append(keys, key+"="+value)
+	}
+	return keys
+}
 
 func claimsOf(p *corev1.Pod) (claims []string) {
 	for _, v := range p.Spec.Volumes {
@@ -108,27 +116,27 @@ func claimsOf(p *corev1.Pod) (claims []string) {
 	return claims
 }
 
-var pendingClaims = &index[*corev1.PersistentVolumeClaim]{namespaced("persistentvolumeclaims", "PersistentVolumeClaim"), func(encoded []byte) (*corev1.PersistentVolumeClaim, []string) {
+var pendingClaims = newIndex(namespaced("persistentvolumeclaims", "PersistentVolumeClaim"), func(encoded []byte) (*corev1.PersistentVolumeClaim, []string) {
 	c := decode[corev1.PersistentVolumeClaim](encoded)
 	if !isPending(c) {
 		return nil, nil
 	}
 	c.ManagedFields = nil
 	return c, []string{c.Name}
-}}
+})
 
 // waitsForConsumer holds, for each StorageClass, whether it binds a claim only once a pod uses it.
-var waitsForConsumer = &index[bool]{clusterScoped("storageclasses.storage.k8s.io", "StorageClass"), func(encoded []byte) (bool, []string) {
+var waitsForConsumer = newIndex(clusterScoped("storageclasses.storage.k8s.io", "StorageClass"), func(encoded []byte) (bool, []string) {
 	c := decode[storagev1.StorageClass](encoded)
 	return c.VolumeBindingMode != nil && *c.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer, []string{c.Name}
-}}
+})
 
 type node struct {
 	ready  corev1.NodeCondition
 	taints []corev1.Taint
 }
 
-var nodes = &index[*node]{clusterScoped("nodes", "Node"), func(encoded []byte) (*node, []string) {
+var nodes = newIndex(clusterScoped("nodes", "Node"), func(encoded []byte) (*node, []string) {
 	n := decode[corev1.Node](encoded)
 	kept := &node{taints: n.Spec.Taints}
 	for _, c := range n.Status.Conditions {
@@ -137,4 +145,4 @@ var nodes = &index[*node]{clusterScoped("nodes", "Node"), func(encoded []byte) (
 		}
 	}
 	return kept, []string{n.Name, everything}
-}}
+})

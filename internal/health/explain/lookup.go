@@ -5,7 +5,11 @@ package explain
 
 import (
 	"sync"
+	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
@@ -21,6 +25,22 @@ type index[T any] struct {
 	query
 	// keep returns the keys under which the object is found. Without any it is dropped.
 	keep func(encoded []byte) (T, []string)
+	// keepJudged takes the place of keep in an index that needs each object's verdict.
+	keepJudged func(encoded []byte, v verdict.Verdict) (T, []string)
+}
+
+var shippedRules = sync.OnceValue(verdict.NewRulebook)
+
+func (s *index[T]) read(encoded []byte, now time.Time) (T, []string) {
+	if s.keep != nil {
+		return s.keep(encoded)
+	}
+	kind := schema.GroupVersionKind{Group: s.member.Group, Version: s.member.Version, Kind: s.member.Kind}
+	return s.keepJudged(encoded, shippedRules().Of(verdict.Type{GroupVersionKind: kind, HasStatus: true}, encoded, now))
+}
+
+func newIndex[T any](q query, keep func(encoded []byte) (T, []string)) *index[T] {
+	return &index[T]{query: q, keep: keep}
 }
 
 // presence tells an object that does not exist from one that we cannot see.
@@ -83,12 +103,15 @@ type lister func(q *query, namespace string, each func(namespace string, encoded
 
 // cache fills each index when a check first reads it, so nothing is fetched for a cause that is not in question.
 type cache struct {
+	now    func() time.Time
 	list   lister
 	allows func(*check, *query) bool
 	tables sync.Map
 }
 
-func newCache(list lister) *cache { return &cache{list: list, allows: (*check).declares} }
+func newCache(now func() time.Time, list lister) *cache {
+	return &cache{now: now, list: list, allows: (*check).declares}
+}
 
 // manyNamespaces is how many namespaces are listed one by one. For more, a single list across all of them is cheaper.
 const manyNamespaces = 16
@@ -111,7 +134,7 @@ func newTable[T any](s *index[T], c *cache) *table[T] {
 		return sync.OnceValues(func() (map[entry][]T, bool) {
 			found := map[entry][]T{}
 			return found, c.list(&s.query, namespace, func(namespace string, encoded []byte) {
-				value, keys := s.keep(encoded)
+				value, keys := s.read(encoded, c.now())
 				for _, key := range keys {
 					found[entry{namespace, key}] = append(found[entry{namespace, key}], value)
 				}

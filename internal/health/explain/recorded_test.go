@@ -23,7 +23,7 @@ func (f *fixture) answer(t *testing.T, r *health.Report, withLogs bool) (string,
 		t.Fatal(failures)
 	}
 	decided := r.Summary()
-	r.Keep(func(item *health.Item) bool { return item.State != verdict.Ready })
+	r.Keep(func(item *health.Item) bool { return item.State != verdict.Ready || len(item.Warnings) > 0 })
 	f.Explain(t.Context(), r.Sorted())
 	if withLogs {
 		f.AddLogs(t.Context(), r.Sorted())
@@ -61,13 +61,19 @@ func TestIncidents(t *testing.T) {
 }
 
 func TestWorkloadsAloneNameTheCause(t *testing.T) {
+	// In these the fault is not in a workload.
+	elsewhere := []string{"hpa-target", "ingress-service", "selector-typo"}
 	for _, incident := range recorded.Incidents(t) {
-		f := newFixture(t, incident)
-		r := f.collect(t, "deployments.apps", "statefulsets.apps", "jobs.batch")
-		if slices.ContainsFunc(r.Sorted(), func(item *health.Item) bool { return item.State != verdict.Ready }) {
-			out, _ := f.answer(t, r, true)
-			incident.Check(t, out, true)
-		}
+		t.Run(incident.Name, func(t *testing.T) {
+			f := newFixture(t, incident)
+			out, summary := f.answer(t, f.collect(t, "deployments.apps", "statefulsets.apps", "jobs.batch", "cronjobs.batch"), true)
+			faulty := len(incident.Cause) > 0 && !slices.Contains(elsewhere, incident.Name)
+			if allReady := summary.Ready == summary.Total(); allReady == faulty {
+				t.Errorf("all is Ready: %t in:\n%s", allReady, out)
+			} else if faulty {
+				incident.Check(t, out, true)
+			}
+		})
 	}
 }
 

@@ -61,7 +61,7 @@ var scheduling = check{
 		p := s.pod()
 		return p.Spec.NodeName == "" && p.Status.Phase == corev1.PodPending && len(p.Status.ContainerStatuses) == 0
 	},
-	reads: []*query{&pendingClaims.query, &waitsForConsumer.query, &claimEvents.query, &nodes.query},
+	reads: []*query{&pendingClaims.query, &waitsForConsumer.query, &claimEvents.query, &nodes.query, &podEvents.query},
 	run: func(s *subject, l lookup) *finding {
 		p := s.pod()
 		if len(p.Spec.SchedulingGates) > 0 {
@@ -89,6 +89,12 @@ var scheduling = check{
 		// Newer schedulers do not name the taints.
 		if strings.Contains(message, "untolerated taint(s)") {
 			message += untoleratedTaints(p, l)
+		}
+		// The scheduler only says that a claim has not been made. The controller that makes it says why.
+		if strings.Contains(strings.ToLower(message), "claim") {
+			if e := unknownWarning(s, l); e != nil {
+				return &finding{message: e.after(message), evidence: []health.Evidence{e.evidence()}}
+			}
 		}
 		return &finding{message: message}
 	},

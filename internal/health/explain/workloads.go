@@ -5,6 +5,7 @@ package explain
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,35 +32,6 @@ func refusal(e *event) *finding {
 	return f
 }
 
-// cronJobCreation decides, since a CronJob whose Job is refused has no status to say so.
-var cronJobCreation = check{
-	name:   "cronjob-creation",
-	types:  []string{"cronjobs.batch"},
-	states: active,
-	reads:  []*query{&cronJobFailures.query, &jobs.query, &quotas.query},
-	run: func(s *subject, l lookup) *finding {
-		e := newest(cronJobFailures, l, s.UID, anyEvent)
-		if e == nil {
-			return nil
-		}
-		cronJob := decodeWorkload(s.content())
-		if cronJob.lastScheduled.After(e.last) || quotaNowAllows(l, e.message) {
-			return nil
-		}
-		// lastScheduleTime is when a run was due, even if its Job was created much later. So only the Job shows that the refusal is over.
-		owned, _ := jobs.all(l, ownedBy(s.UID))
-		createdSince := func(job *workload) bool {
-			return job.created.After(e.last) || strings.Contains(e.message, `"`+job.name+`"`)
-		}
-		if slices.ContainsFunc(owned, createdSince) || len(owned) == 0 && cronJob.succeeded.After(e.last) {
-			return nil
-		}
-		f := refusal(e)
-		f.state, f.since = verdict.Failed, e.first
-		return f
-	},
-}
-
 var podCreation = check{
 	name:   "pod-creation",
 	types:  []string{"deployments.apps", "replicasets.apps", "replicationcontrollers", "statefulsets.apps", "daemonsets.apps", "jobs.batch"},
@@ -74,39 +46,91 @@ var podCreation = check{
 		if !slices.Contains([]string{"StatefulSet", "DaemonSet", "Job"}, s.Kind) {
 			return nil
 		}
-		if w := decodeWorkload(s.content()); w.existing >= max(w.wanted, w.parallelism, 1) {
-			return nil
-		}
-		e := newest(otherEvents, l, s.UID, withReason("FailedCreate", "SuccessfulCreate"))
-		if e == nil || !e.warning || quotaNowAllows(l, e.message) || missingNowExists(l, e.message) {
-			return nil
-		}
-		return refusal(e)
+		return refusedPod(decodeWorkload(s.content()), l)
 	},
 }
 
-// unreadyPod is kept whole, for the checks of pods.
-type unreadyPod struct {
+// refusedPod finds the Event that says why a workload lacks a pod.
+func refusedPod(w *workload, l lookup) *finding {
+	if w.existing >= max(w.wanted, w.parallelism, 1) {
+		return nil
+	}
+	e := newest(otherEvents, l, w.uid, withReason("FailedCreate", "SuccessfulCreate"))
+	if e == nil || !e.warning || quotaNowAllows(l, e.message) || missingNowExists(l, e.message) {
+		return nil
+	}
+	return refusal(e)
+}
+
+// doubtfulPod is not Ready, or not yet proven. It is kept whole, for the checks of pods.
+type doubtfulPod struct {
 	item    health.Item
 	encoded []byte
 	created time.Time
 }
 
-// unreadyPods are found by the UID of their controller.
-var unreadyPods = &index[*unreadyPod]{namespaced("pods", "Pod").where("status.phase!=Succeeded"), func(encoded []byte) (*unreadyPod, []string) {
-	v := new(verdict.Rulebook).Of(verdict.Type{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), HasStatus: true}, encoded, time.Now())
-	if v.State == verdict.Ready {
-		return nil, nil
+// subject returns a copy for checks to change.
+func (p *doubtfulPod) subject() *subject {
+	return &subject{Item: new(p.item), typeName: "pods", content: func() []byte { return p.encoded }}
+}
+
+// doubtfulPods are found by the UID of their controller.
+var doubtfulPods = &index[*doubtfulPod]{
+	query: namespaced("pods", "Pod").where("status.phase!=Succeeded"),
+	keepJudged: func(encoded []byte, v verdict.Verdict) (*doubtfulPod, []string) {
+		if v.State == verdict.Ready && !v.Unproven {
+			return nil, nil
+		}
+		m := &decode[metav1.PartialObjectMetadata](encoded).ObjectMeta
+		owner := metav1.GetControllerOfNoCopy(m)
+		if owner == nil {
+			return nil, nil
+		}
+		item := health.Item{Kind: "Pod", Namespace: m.Namespace, Name: m.Name, UID: m.UID, Own: v, Owner: &health.Owner{Kind: owner.Kind, Name: owner.Name, UID: owner.UID}}
+		item.Set(v)
+		return &doubtfulPod{item: item, encoded: encoded, created: m.CreationTimestamp.Time}, []string{everything, string(owner.UID)}
+	},
+}
+
+// urgency puts last the pods that a rollout is removing.
+var urgency = map[verdict.State]int{verdict.Failed: 2, verdict.Progressing: 1}
+
+// podsOf returns a workload's doubtful pods that are not history, with the worst and newest first.
+func podsOf(s *subject, l lookup) iter.Seq[*subject] {
+	owners := []types.UID{s.UID}
+	between := map[string]*index[*workload]{"Deployment": replicaSets, "CronJob": jobs}[s.Kind]
+	if between != nil && doubtfulPods.has(l, everything) == present {
+		owned, _ := between.all(l, ownedBy(s.UID))
+		for _, w := range owned {
+			owners = append(owners, w.uid)
+		}
 	}
-	m := &decode[metav1.PartialObjectMetadata](encoded).ObjectMeta
-	owner := metav1.GetControllerOfNoCopy(m)
-	if owner == nil {
-		return nil, nil
+	var pods []*doubtfulPod
+	for _, uid := range owners {
+		owned, _ := doubtfulPods.all(l, string(uid))
+		pods = append(pods, owned...)
 	}
-	item := health.Item{Kind: "Pod", Namespace: m.Namespace, Name: m.Name, UID: m.UID, Own: v, Owner: &health.Owner{Kind: owner.Kind, Name: owner.Name, UID: owner.UID}}
-	item.Set(v)
-	return &unreadyPod{item: item, encoded: encoded, created: m.CreationTimestamp.Time}, []string{string(owner.UID)}
-}}
+	slices.SortStableFunc(pods, func(a, b *doubtfulPod) int {
+		return cmp.Or(cmp.Compare(urgency[b.item.State], urgency[a.item.State]), b.created.Compare(a.created))
+	})
+	return func(yield func(*subject) bool) {
+		for _, p := range pods {
+			if pod := p.subject(); firstFinding(pod, historyChecks, l.cache) == nil && !yield(pod) {
+				return
+			}
+		}
+	}
+}
+
+// blamePod explains a pod, and returns a finding that gives its owner the same cause.
+func blamePod(pod *subject, l lookup) *finding {
+	examine(pod, podChecks, l.cache)
+	return &finding{
+		message:  "pod " + pod.Name + ": " + pod.Why(),
+		cause:    pod.Cause(),
+		evidence: append(pod.Evidence, reference("Pod", pod.Name, pod.Why())),
+	}
+}
 
 // workloadPods gives a workload the cause of its worst pod, if the user did not ask for the pods.
 var workloadPods = check{
@@ -114,39 +138,38 @@ var workloadPods = check{
 	types:  workloadTypes,
 	states: unready,
 	when:   func(s *subject) bool { return !s.ownsUnready },
-	reads:  []*query{&unreadyPods.query, &replicaSets.query, &jobs.query},
+	reads:  []*query{&doubtfulPods.query, &replicaSets.query, &jobs.query},
 	run: func(s *subject, l lookup) *finding {
-		owners := []types.UID{s.UID}
-		if between := map[string]*index[*workload]{"Deployment": replicaSets, "CronJob": jobs}[s.Kind]; between != nil {
-			owned, _ := between.all(l, ownedBy(s.UID))
-			for _, w := range owned {
-				owners = append(owners, w.uid)
-			}
-		}
-		var pods []*unreadyPod
-		for _, uid := range owners {
-			owned, _ := unreadyPods.all(l, string(uid))
-			pods = append(pods, owned...)
-		}
-		slices.SortStableFunc(pods, func(a, b *unreadyPod) int {
-			return cmp.Or(cmp.Compare(urgency[b.item.State], urgency[a.item.State]), b.created.Compare(a.created))
-		})
-		for _, pod := range pods {
-			item := pod.item
-			inner := &subject{Item: &item, typeName: "pods", content: func() []byte { return pod.encoded }}
-			if examine(inner, []*check{&replacedPod}, l.cache); item.State == verdict.Ready {
-				continue
-			}
-			examine(inner, podChecks, l.cache)
-			return &finding{
-				message:  strings.TrimPrefix(s.Own.Message+"; pod "+item.Name+": "+item.Why(), "; "),
-				cause:    item.Cause(),
-				evidence: append(item.Evidence, reference("Pod", item.Name, item.Why())),
+		for pod := range podsOf(s, l) {
+			if pod.State != verdict.Ready {
+				f := blamePod(pod, l)
+				f.message = strings.TrimPrefix(s.Own.Message+"; "+f.message, "; ")
+				return f
 			}
 		}
 		return nil
 	},
 }
 
-// urgency puts last the pods that a rollout is removing.
-var urgency = map[verdict.State]int{verdict.Failed: 2, verdict.Progressing: 1}
+// crashingPods is for a workload that counts a pod as ready between two of its crashes, or before its first.
+var crashingPods = check{
+	name:   "crashing-pods",
+	types:  workloadTypes,
+	states: []verdict.State{verdict.Ready},
+	only:   func(v verdict.Verdict) bool { return v.Unsettled },
+	reads:  []*query{&doubtfulPods.query, &replicaSets.query},
+	run: func(s *subject, l lookup) *finding {
+		var young *finding
+		for pod := range podsOf(s, l) {
+			switch {
+			case urgency[pod.State] > 0 && pod.Own.Container != "" && endOf(pod).Phase != corev1.PodFailed:
+				f := blamePod(pod, l)
+				f.state, f.reason, f.since, f.repairable = pod.State, "UnstablePod", pod.Own.Since, pod.Repairable
+				return f
+			case pod.Own.Unproven && (young == nil || pod.Own.Until.After(young.provenAt)):
+				young = &finding{provenAt: pod.Own.Until}
+			}
+		}
+		return young
+	},
+}

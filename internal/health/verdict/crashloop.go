@@ -7,12 +7,18 @@ import (
 	"time"
 )
 
+// The reasons for a container that is on trial, unless its last run ended with a better one.
+const (
+	ReasonRestarted = "Restarted"
+	ReasonCrashLoop = "CrashLoop"
+)
+
 const (
 	// provingTime is how long a container without a readiness probe must run before its being ready means anything.
 	provingTime = 10 * time.Second
-	// LongRun is the length of a run after which the kubelet forgets a container's crashes.
+	// longRun is the length of a run after which the kubelet forgets a container's crashes.
 	// A restart that is older than this, or that ended such a run, is no sign of a crash loop.
-	LongRun = 10 * time.Minute
+	longRun = 10 * time.Minute
 	// trialMargin is added to a trial, because a program does not crash after the same time in each run.
 	trialMargin = 30 * time.Second
 )
@@ -33,15 +39,15 @@ func (c *container) isOnTrial(o *object) bool {
 	if c.RestartCount > 1 {
 		margin *= 2
 	}
-	return lastRun < LongRun && !o.reached(c.started(o).Add(min(2*lastRun+margin, LongRun)))
+	return lastRun < longRun && !o.reached(c.started(o).Add(min(2*lastRun+margin, longRun)))
 }
 
 // betweenCrashes is the verdict on a container that is on trial. One restart is not yet a loop.
 func (c *container) betweenCrashes(o *object) Verdict {
 	last := c.LastTerminationState.Terminated
-	state, reason := Progressing, "Restarted"
+	state, reason := Progressing, ReasonRestarted
 	if c.RestartCount > 1 {
-		state, reason = Failed, "CrashLoop"
+		state, reason = Failed, ReasonCrashLoop
 	}
 	v := c.exit(o, state, last, "restarted after ")
 	if !hasOwnReason(last) {

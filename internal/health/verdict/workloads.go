@@ -78,7 +78,7 @@ func withPods(judge func(*object) Verdict) func(*object) Verdict {
 		v := judge(o)
 		if v.State == Ready && o.Status.count("readyReplicas")+o.Status.count("numberReady") > 0 {
 			changed := cmp.Or(o.written("status"), v.Since)
-			v.Unsettled = changed.IsZero() || o.seen.Sub(changed) < LongRun
+			v.Unsettled = changed.IsZero() || o.seen.Sub(changed) < longRun
 		}
 		return v
 	}

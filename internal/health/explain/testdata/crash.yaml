@@ -57,3 +57,13 @@
   events: [{<<: *unhealthy, last: T+400, message: "Readiness probe failed: no"}]
 - name: it was evicted
   subject: {kind: Pod, status: {phase: Failed, reason: Evicted, containerStatuses: [{name: app, state: *killed}]}}
+- name: ready between two kills, after each of which it ends well
+  subject:
+    kind: Pod
+    spec: {containers: [{name: app, livenessProbe: {tcpSocket: {port: 80}}}]}
+    status:
+      conditions: [{type: Ready, status: "True"}]
+      containerStatuses:
+        - {name: app, ready: true, restartCount: 2, state: {running: {startedAt: T+3590}}, lastState: {terminated: {exitCode: 0, startedAt: T+3550, finishedAt: T+3580}}}
+  events: [{type: Normal, container: app, reason: Killing, last: T+3579, message: 'Container app failed liveness probe, will be restarted'}]
+  want: 'Failed CrashLoop: container app: liveness probe failed (TCP port 80), so it was killed (exit code 0)'

@@ -7,11 +7,11 @@
     - reason: FailedCreate
       last: T+70
       message: 'Error creating job: jobs.batch "web-2" is forbidden: exceeded quota: few, requested: count/jobs.batch=1, used: count/jobs.batch=1, limited: count/jobs.batch=1'
-  want: 'Failed FailedCreate: exceeded quota: few, requested: count/jobs.batch=1, used: count/jobs.batch=1, limited: count/jobs.batch=1'
+  want: 'Failed FailedCreate: exceeded quota: few, requested: count/jobs.batch=1, used: count/jobs.batch=1, limited: count/jobs.batch=1 (repairable)'
 - name: admission stops its first run
   subject: {kind: CronJob}
   events: &denied [{reason: FailedCreate, last: T+70, message: 'Error creating job: admission webhook "policy" denied the request'}]
-  want: 'Failed FailedCreate: admission webhook "policy" denied the request'
+  want: 'Failed FailedCreate: admission webhook "policy" denied the request (repairable)'
 - name: the quota has been raised
   subject: *cron
   objects: [{<<: *quota, status: {hard: {count/jobs.batch: "2"}, used: {count/jobs.batch: "1"}}}]
@@ -33,3 +33,10 @@
   subject: *cron
   events: *denied
   denied: [events]
+- name: the Job that was created late may not be read
+  subject: {kind: CronJob, status: {lastScheduleTime: T+60, active: [{name: web-2}]}}
+  events: *denied
+  denied: [jobs]
+- name: it has been edited since
+  subject: {kind: CronJob, metadata: {managedFields: [{time: T+80, fieldsV1: {"f:spec": {}}}]}}
+  events: *denied

@@ -14,3 +14,14 @@
 - name: the warning is from before its state
   subject: *service
   events: [{<<: *failed, last: T+0}]
+- name: the controller repeats another Event in the same round
+  subject: *service
+  events: [*failed, {type: Normal, reason: EnsuringLoadBalancer, first: T+10, last: T+21}]
+  want: 'Progressing NoAddress: no load balancer has given it an address; SyncLoadBalancerFailed: no subnet'
+- name: the status has a vaguer error
+  subject: {kind: PersistentVolume, status: {phase: Failed, message: it cannot be recycled}}
+  events: [&denied {reason: VolumeFailedRecycle, last: T+20, message: 'scrub: access denied'}]
+  want: 'Failed Failed: it cannot be recycled; VolumeFailedRecycle: scrub: access denied'
+- name: the status has the same error in other words
+  subject: {kind: PersistentVolume, status: {phase: Failed, message: 'cannot recycle: access denied'}}
+  events: [*denied]

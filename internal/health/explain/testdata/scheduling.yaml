@@ -26,7 +26,7 @@
     spec: &volume {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}
     status: {phase: Pending, conditions: [{<<: *unschedulable, message: pod has unbound immediate PersistentVolumeClaims.}]}
   objects: [&claim {kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: fast}}]
-  want: 'Failed Unschedulable: claim data is not bound: storageclass "fast" not found'
+  want: 'Failed Unschedulable: claim data is not bound: storageclass "fast" not found (repairable)'
 - name: the scheduler waits for the provisioner
   subject: {kind: Pod, spec: *volume, status: {phase: Pending}}
   objects: [*claim, {kind: StorageClass, metadata: {name: fast}}]
@@ -40,3 +40,7 @@
   want: 'Progressing Pending: the scheduler "batch" has not placed it'
 - name: it is new
   subject: {kind: Pod, spec: {schedulerName: default-scheduler}, status: {phase: Pending}}
+- name: its resource claim cannot be made
+  subject: {kind: Pod, status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: ResourceClaim not created yet}]}}
+  events: [{reason: FailedResourceClaimCreation, last: T+0, message: no template}]
+  want: 'Failed Unschedulable: ResourceClaim not created yet; FailedResourceClaimCreation: no template'

@@ -19,3 +19,7 @@
 - name: its class is gone
   subject: *claim
   events: [{type: Normal, reason: WaitForFirstConsumer, last: T+0}]
+- name: pods may not be read
+  subject: *claim
+  objects: [*class]
+  denied: [pods]

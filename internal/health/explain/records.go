@@ -1,0 +1,86 @@
+// Copyright The kube-categories Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package explain
+
+import (
+	_ "embed"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
+)
+
+//go:embed records.yaml
+var recordsFile []byte
+
+// recordOwners are keyed by their kinds.
+var recordTypes, recordOwners, recordQueries = readRecords()
+
+// recordOwner is an object that keeps records of its attempts. It may be a record itself.
+type recordOwner struct {
+	name      string
+	state     verdict.State
+	ownerKind string
+	ownerUID  types.UID
+}
+
+func readRecords() (records []string, owners map[string]*index[recordOwner], queries []*query) {
+	var file struct {
+		Records []string
+		Owners  []struct{ Name, Version, Kind string }
+	}
+	utilruntime.Must(yaml.Unmarshal(recordsFile, &file))
+	owners = map[string]*index[recordOwner]{}
+	for _, o := range file.Owners {
+		from := &index[recordOwner]{query: namespaced(o.Name, o.Kind), keepJudged: keepRecordOwner}
+		from.member.Version = o.Version
+		owners[o.Kind], queries = from, append(queries, &from.query)
+	}
+	return file.Records, owners, queries
+}
+
+func keepRecordOwner(encoded []byte, v verdict.Verdict) (recordOwner, []string) {
+	m := &decode[metav1.PartialObjectMetadata](encoded).ObjectMeta
+	kept := recordOwner{name: m.Name, state: v.State}
+	if owner := metav1.GetControllerOfNoCopy(m); owner != nil {
+		kept.ownerKind, kept.ownerUID = owner.Kind, owner.UID
+	}
+	return kept, []string{string(m.UID)}
+}
+
+var settledRecord = check{
+	name:   "settled-record",
+	types:  slices.Concat(recordTypes, []string{"pods"}),
+	states: []verdict.State{verdict.Failed, verdict.Unknown},
+	when: func(s *subject) bool {
+		return s.Kind == "Pod" && s.isOwnedBy("Job") || s.Kind != "Pod" && s.Owner != nil && recordOwners[s.Owner.Kind] != nil
+	},
+	reads: slices.Concat(recordQueries, []*query{&jobs.query}),
+	run: func(s *subject, l lookup) (f *finding) {
+		kind, uid := s.Owner.Kind, s.Owner.UID
+		if kind == "Job" {
+			job, p := jobs.get(l, string(uid))
+			if p != present {
+				return nil
+			}
+			kind, uid = job.ownerKind, job.ownerUID
+		}
+		// The limit ends a circle of owners.
+		for depth := 0; depth < len(recordOwners) && recordOwners[kind] != nil; depth++ {
+			owner, _ := recordOwners[kind].get(l, string(uid))
+			switch owner.state {
+			case verdict.Ready:
+				return history("Superseded", kind, owner.name, "has succeeded since")
+			case verdict.Progressing, verdict.Suspended:
+				f = &finding{repairable: true}
+			}
+			kind, uid = owner.ownerKind, owner.ownerUID
+		}
+		return f
+	},
+}
