@@ -79,6 +79,10 @@ spec:
                   maxLength: 253
                   pattern: ^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$
                   type: string
+                  x-kubernetes-validations:
+                  - message: a range must ascend, as in [a-c]
+                    rule: size(''.find(self.replace('*', '').replace('?', ''))) ==
+                      0
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
@@ -92,6 +96,10 @@ spec:
                   maxLength: 253
                   pattern: ^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$
                   type: string
+                  x-kubernetes-validations:
+                  - message: a range must ascend, as in [a-c]
+                    rule: size(''.find(self.replace('*', '').replace('?', ''))) ==
+                      0
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic

@@ -61,6 +61,9 @@ func (o *defineOptions) run(ctx context.Context, p *output.Printer, args []strin
 	if err != nil {
 		return exitError, err
 	}
+	if err := definitions.ValidateSpec(spec); err != nil {
+		return exitError, err
+	}
 	if len(spec.Categories)+len(spec.Include) == 0 {
 		return exitError, errors.New("name at least one category, resource or glob to include")
 	}

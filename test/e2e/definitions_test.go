@@ -144,7 +144,7 @@ func definitionValidation(e *env) {
 	} {
 		contains(e.t, try(name, definitionSpec{}), want)
 	}
-	for _, entry := range []string{"", "[", "[]", "[^]", "[a-]", "[-a]", "a]", `a\`, "Pods", "pods/log", "a,b", "pods\n", strings.Repeat("a", 254)} {
+	for _, entry := range []string{"", "[", "[]", "[^]", "[a-]", "[-a]", "[z-a]", "*[^a-c9-0]?", "[a-.]", "a]", `a\`, "Pods", "pods/log", "a,b", "pods\n", strings.Repeat("a", 254)} {
 		contains(e.t, try("a.b", including(entry)), "spec.include[0]")
 		contains(e.t, try("a.b", definitionSpec{Exclude: []string{entry}}), "spec.exclude[0]")
 	}

@@ -4,6 +4,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,7 +48,7 @@ func lastCopies(in *crd.Input) map[string]*crd.Category {
 	for i := range slices.Backward(in.Categories) {
 		c := &in.Categories[i]
 		name := c.Definition.Name
-		switch err := definitions.ValidateName(name); {
+		switch err := cmp.Or(definitions.ValidateName(name), definitions.ValidateSpec(c.Definition.Spec)); {
 		case err != nil:
 			in.Problems = append(in.Problems, manifest.Problem{Source: c.Source, Reason: "invalid CategoryDefinition: " + err.Error(), Class: manifest.Broken})
 		case last[name] == nil:

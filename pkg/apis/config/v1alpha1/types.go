@@ -33,6 +33,9 @@ type CategoryDefinition struct {
 	Spec CategoryDefinitionSpec `json:"spec"`
 }
 
+// The rule on entries compiles a glob's classes as a regular expression, as the policy
+// for CRDs does. It fails on a range such as [z-a], which the pattern cannot refuse.
+
 // CategoryDefinitionSpec chooses the resources that categories or include
 // name, less those that exclude names.
 type CategoryDefinitionSpec struct {
@@ -60,6 +63,7 @@ type CategoryDefinitionSpec struct {
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:Pattern=`^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$`
+	// +kubebuilder:validation:items:XValidation:rule="size(''.find(self.replace('*', '').replace('?', ''))) == 0",message="a range must ascend, as in [a-c]"
 	Include []string `json:"include,omitempty"`
 
 	// exclude names the resources that stay out, even if categories or include
@@ -69,6 +73,7 @@ type CategoryDefinitionSpec struct {
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:Pattern=`^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$`
+	// +kubebuilder:validation:items:XValidation:rule="size(''.find(self.replace('*', '').replace('?', ''))) == 0",message="a range must ascend, as in [a-c]"
 	Exclude []string `json:"exclude,omitempty"`
 }
 
