@@ -151,8 +151,22 @@ install() {
   wait_for_kubectl
 }
 
+# Without the server, such a policy denies all that it matches once kube-apiserver restarts.
+refuse_unpinned_policies() {
+  local resources unpinned bound
+  resources=$(kube get --raw /apis/admissionregistration.k8s.io/v1)
+  [[ $resources == *validatingadmissionpolicies* ]] || return 0
+  unpinned=$(kube get validatingadmissionpolicies -l kube-categories.dev/protects \
+    -o 'jsonpath={range .items[?(@.spec.paramKind.kind=="CategoryMembership")]}{.metadata.name}{"\n"}{end}')
+  [[ -n $unpinned ]] || return 0
+  bound=$(kube get validatingadmissionpolicybindings -o 'jsonpath={range .items[*]}{.spec.policyName}{"\n"}{end}')
+  ! grep -qFx "$unpinned" <<<"$bound" ||
+    fail "some policies need the server; pin them first, as docs/guides/install.md says: kubectl category protect --pinned | kubectl apply -f -"
+}
+
 uninstall() {
   refuse_helm_release
+  refuse_unpinned_policies
   # First, because the namespace cannot finish deleting while the API is down.
   kube delete "$apiservice" --ignore-not-found
   kube delete -k "$manifests" --ignore-not-found --timeout="$timeout"

@@ -76,7 +76,7 @@ func writeProtection(file, name string, groupVersions []discovery.GroupVersion, 
 		doc := &discovery.Document{GroupVersions: groupVersions, Definitions: []configv1alpha1.CategoryDefinition{definition}}
 		category = catalog.Build(doc, nil, time.Now()).Category(name)
 	}
-	documents, err := policy.Render(category, policy.Options{})
+	documents, err := (&policy.Target{Category: category}).Render()
 	if err != nil {
 		return err
 	}

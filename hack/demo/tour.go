@@ -25,7 +25,7 @@ var tour = []step{
 		line:  "kubectl get categoryhealths",
 		ready: "kubectl get categoryhealth managed -o jsonpath={.status.complete} | grep true",
 	},
-	{line: "kubectl category protect managed | kubectl apply -f -"},
+	{line: "kubectl category protect claim,composite,managed | kubectl apply -f -"},
 	{
 		line: "kubectl delete bucket photos", code: 1,
 		// kube-apiserver can take 30 seconds to find a policy's parameters.

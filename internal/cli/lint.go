@@ -40,12 +40,15 @@ func newLintCommand(c cluster.Cluster) *cobra.Command {
 		Long: `Checks the cluster's categories, or with -f or -k those of CRDs that are not installed yet.
 A finding is named RULE/CATEGORY/RESOURCE. An error makes the exit code 2.
 
-  shadow           error     the category hides the resource from kubectl
-  unserved         error     a protected category that the server does not serve
-  unprotected      error     a member of a protected category that no policy covers
-  third-party      warning   a member of "all" that is not built into Kubernetes
-  cluster-scoped   warning   a member of "all" that is not namespaced
-  unlistable       warning   a member that cannot be listed
+  shadow              error     the category hides the resource from kubectl
+  unserved            error     a protected category that the server does not serve
+  unprotected         error     a member of a protected category that no policy covers
+  unprotected-owner   error     an unprotected type whose objects own protected ones
+  unguarded           error     a protected category whose CRDs or definition can be deleted
+  undeletable         error     a protected type that its controller must be able to delete
+  third-party         warning   a member of "all" that is not built into Kubernetes
+  cluster-scoped      warning   a member of "all" that is not namespaced
+  unlistable          warning   a member that cannot be listed
 
 A part of the input that cannot be checked is named. The exit code is then 1
 if that part is broken, and 3 if it needs something that is missing.`,
@@ -69,7 +72,7 @@ if that part is broken, and 3 if it needs something that is missing.`,
 }
 
 func (o *lintOptions) run(ctx context.Context, p *output.Printer, _ []string) (exitCode, error) {
-	// kubectl does not expand a defined category, and the server says what a protected one holds.
+	// kubectl does not expand a defined category, so only one that is protected matters.
 	o.cluster.SkipDefinitions()
 	if err := o.input.validate(); err != nil {
 		return exitError, err
@@ -84,7 +87,7 @@ func (o *lintOptions) run(ctx context.Context, p *output.Printer, _ []string) (e
 	if err != nil {
 		return exitError, err
 	}
-	lapses, unread := lint.Protection(ctx, policy.NewReader(o.cluster, r))
+	lapses, unread := lint.Protection(ctx, policy.NewReader(o.cluster, r, defaultConcurrency))
 	if unread != nil {
 		p.Warnf("protection is not checked: %s", unread)
 	}

@@ -12,60 +12,78 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
 )
 
-// namePrefix starts the name of every policy and binding.
-const namePrefix = "protect-"
+// The name of a policy and its binding is the prefix, the category and a suffix.
+const (
+	namePrefix = "protect-"
+
+	builtinSuffix    = "-builtin"
+	customSuffix     = "-custom"
+	crdsSuffix       = "-crds"
+	definitionSuffix = "-definition"
+)
 
 //go:embed templates
 var templates embed.FS
 
-// Options adjust the policies.
-type Options struct {
-	// Groups are the only API groups whose objects are protected. None means all.
-	Groups []string
-	// GroupPatterns are the names and globs that Groups were chosen by. The
-	// bindings record them, so that lint can tell a choice from a lapse.
-	GroupPatterns []string
-	// ExemptUsers may delete the members' objects and CRDs.
-	ExemptUsers []string
+// Target is one category to protect.
+type Target struct {
+	Category *v1alpha1.CategoryMembership
+	Flags
+	// groups are the only API groups whose objects are protected, if there are GroupPatterns.
+	groups []string
+	// definition is that of a defined category. Only pinned policies need it.
+	definition configv1alpha1.CategoryDefinitionSpec
+	// hadBuiltin is set if the cluster has a policy for built-in members, which must be replaced even if there are none now.
+	hadBuiltin bool
 }
 
-// Render returns the policies and bindings that protect a category, as YAML
-// documents. It fails if protecting a member would put the cluster at risk.
-func Render(category *v1alpha1.CategoryMembership, o Options) (string, error) {
-	members := slices.DeleteFunc(slices.Clone(category.Status.Members), func(m v1alpha1.Member) bool {
-		return !deletable(m) || len(o.Groups) > 0 && !slices.Contains(o.Groups, m.Group)
+// chosen returns the members in the target's groups whose objects can be deleted.
+func (t *Target) chosen() []v1alpha1.Member {
+	return where(t.Category.Status.Members, func(m v1alpha1.Member) bool {
+		return deletable(m) && (len(t.GroupPatterns) == 0 || slices.Contains(t.groups, m.Group))
 	})
-	if err := checkSafe(category.Name, members); err != nil {
-		return "", err
-	}
+}
+
+// Render returns the policies and bindings that protect the target, as YAML documents.
+func (t *Target) Render() (string, error) {
 	v := values{
-		Options:  o,
-		Name:     category.Name,
-		Category: category.Status.Category,
-		Defined:  category.Labels[v1alpha1.DefinedLabel] == "true",
-		Builtin:  map[string][]string{},
+		Flags:      t.Flags,
+		Name:       t.Category.Name,
+		Category:   t.Category.Status.Category,
+		Defined:    cluster.IsDefined(t.Category),
+		Definition: t.definition,
+		Groups:     t.groups,
+		HadBuiltin: t.hadBuiltin,
+		Builtin:    map[string][]string{},
+		Custom:     map[string][]string{},
 	}
-	for _, m := range members {
+	for _, m := range where(t.chosen(), protectable) {
+		byGroup := v.Custom
 		if slices.Contains(builtinGroups, m.Group) {
-			v.Builtin[m.Group] = append(v.Builtin[m.Group], m.Resource)
+			byGroup = v.Builtin
 		}
+		byGroup[m.Group] = append(byGroup[m.Group], m.Resource)
 	}
 
-	t, err := template.New("protect.yaml.tmpl").Funcs(template.FuncMap{
-		"builtinGroups": func() []string { return builtinGroups },
-		"cel":           celString,
-		"celList":       func(items []string) string { return list(items, celString) },
-		"yaml":          strconv.QuoteToASCII,
-		"yamlList":      func(items []string) string { return list(items, strconv.QuoteToASCII) },
+	parsed, err := template.New("protect.yaml.tmpl").Funcs(template.FuncMap{
+		"builtinGroups":    func() []string { return builtinGroups },
+		"workingResources": workingResources,
+		"join":             strings.Join,
+		"cel":              celString,
+		"celList":          func(items []string) string { return list(items, celString) },
+		"yaml":             strconv.QuoteToASCII,
+		"yamlList":         func(items []string) string { return list(items, strconv.QuoteToASCII) },
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
-	if err := t.Execute(&out, v); err != nil {
+	if err := parsed.Execute(&out, v); err != nil {
 		return "", err
 	}
 	// Each template file ends with a newline of its own.
@@ -74,14 +92,17 @@ func Render(category *v1alpha1.CategoryMembership, o Options) (string, error) {
 
 // values are what the templates are filled with.
 type values struct {
-	Options
+	Flags
 	// Name is that of the category's object, and so a valid label value.
 	Name string
 	// Category is the exact string, which can be any text.
-	Category string
-	Defined  bool
-	// Builtin has the built-in members' resources by group.
-	Builtin map[string][]string
+	Category   string
+	Defined    bool
+	Definition configv1alpha1.CategoryDefinitionSpec
+	Groups     []string
+	HadBuiltin bool
+	// Builtin and Custom have the protected members' resources by group.
+	Builtin, Custom map[string][]string
 }
 
 // object names one policy and its binding.
@@ -92,15 +113,15 @@ type object struct {
 
 // Object returns the policy whose name has this suffix.
 func (v values) Object(suffix string, needsServer bool) object {
-	return object{Name: namePrefix + v.Name + suffix, Category: v.Name, GroupPatterns: strings.Join(v.GroupPatterns, ","), NeedsServer: needsServer}
+	return object{Name: namePrefix + v.Name + suffix, Category: v.Name, GroupPatterns: strings.Join(v.GroupPatterns, ","), NeedsServer: needsServer && !v.Pinned}
 }
 
 // CustomSuffix is that of the policy for custom resources. A declared category's
 // has none, unless it could then replace a policy of another: "a-crds" one of "a".
 func (v values) CustomSuffix() string {
-	ambiguous := slices.ContainsFunc([]string{"-builtin", "-crds", "-custom"}, func(suffix string) bool { return strings.HasSuffix(v.Name, suffix) })
+	ambiguous := slices.ContainsFunc([]string{builtinSuffix, crdsSuffix, customSuffix}, func(suffix string) bool { return strings.HasSuffix(v.Name, suffix) })
 	if v.Defined || ambiguous {
-		return "-custom"
+		return customSuffix
 	}
 	return ""
 }

@@ -19,11 +19,11 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-func render(t *testing.T, o policy.Options) string {
+func render(t *testing.T, flags policy.Flags) string {
 	t.Helper()
 	category := &v1alpha1.CategoryMembership{Status: v1alpha1.CategoryMembershipStatus{Category: "managed"}}
 	category.Name = "managed"
-	documents, err := policy.Render(category, o)
+	documents, err := (&policy.Target{Category: category, Flags: flags}).Render()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func TestWildcardSparesEveryBuiltinGroup(t *testing.T) {
 	for _, gv := range scheme.Scheme.PrioritizedVersionsAllGroups() {
 		groups.Insert(gv.Group)
 	}
-	documents := render(t, policy.Options{})
+	documents := render(t, policy.Flags{})
 	for group := range groups {
 		if !strings.Contains(documents, "- "+strconv.Quote(group)+"\n") {
 			t.Errorf("add %q to builtinGroups", group)
@@ -53,7 +53,7 @@ func TestUserNamesStayText(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range []string{`'`, `"`, `\`, `\'`, `\"`, `\n`, "a\n\nb", "\n---\n", " a  b ", "'] + ['", "{{.}} # x: y", "\x00\a\x7f\u0085\u2028\U0001F419"} {
-		first, _, _ := strings.Cut(render(t, policy.Options{ExemptUsers: []string{name}}), "\n---\n")
+		first, _, _ := strings.Cut(render(t, policy.Flags{ExemptUsers: []string{name}}), "\n---\n")
 		var p admissionv1.ValidatingAdmissionPolicy
 		if err := yaml.UnmarshalStrict([]byte(first), &p); err != nil {
 			t.Fatalf("%q: %v", name, err)

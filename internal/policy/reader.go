@@ -8,14 +8,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
+	"time"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
+	"github.com/kube-categories/kube-categories/internal/cluster/definitions"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
+	configv1alpha1 "github.com/kube-categories/kube-categories/pkg/apis/config/v1alpha1"
+	"github.com/kube-categories/kube-categories/pkg/catalog"
 )
 
 // ErrNotServed says that a policy would find no category, and so protect nothing.
@@ -23,23 +28,27 @@ var ErrNotServed = errors.New("not served")
 
 var memberships = objects.Type{Member: v1alpha1.Member{Group: v1alpha1.GroupName, Version: v1alpha1.SchemeGroupVersion.Version, Resource: "categorymemberships"}}
 
-// Reader reads what kube-apiserver enforces the policies from.
+// Reader reads the protection in a cluster, and the owners of what it protects.
 type Reader struct {
 	reading cluster.Reading
+	// owned holds, for each type that has been listed, the distinct sets of owners that its objects have.
+	owned map[string][][]v1alpha1.Member
+	// unlisted are the types whose objects could not be listed.
+	unlisted []objects.Failure
 	// client is made on first use, since a cluster may have neither policies nor our server.
 	client func() (*objects.Client, error)
 }
 
 // NewReader returns a Reader for a cluster and its discovery.
-func NewReader(c cluster.Cluster, r cluster.Reading) *Reader {
-	return &Reader{reading: r, client: sync.OnceValues(func() (*objects.Client, error) {
+func NewReader(c cluster.Cluster, r cluster.Reading, concurrency int) *Reader {
+	return &Reader{reading: r, owned: map[string][][]v1alpha1.Member{}, client: sync.OnceValues(func() (*objects.Client, error) {
 		// The server's warnings repeat what is in a category's status.
-		return c.Objects(1, func(string) {})
+		return c.Objects(concurrency, func(string) {})
 	})}
 }
 
-// Category returns a category as the server serves it, by the name of its object.
-func (r *Reader) Category(ctx context.Context, name string) (*v1alpha1.CategoryMembership, error) {
+// served returns a category as the server serves it, by the name of its object.
+func (r *Reader) served(ctx context.Context, name string) (*v1alpha1.CategoryMembership, error) {
 	if r.reading.Lacks(memberships) {
 		return nil, fmt.Errorf("the category %q is %w, because the kube-categories server is not installed", name, ErrNotServed)
 	}
@@ -58,19 +67,61 @@ func (r *Reader) Category(ctx context.Context, name string) (*v1alpha1.CategoryM
 	return category, json.Unmarshal(item.JSON(), category)
 }
 
-// Bindings returns all bindings in the cluster.
-func (r *Reader) Bindings(ctx context.Context) ([]admissionv1.ValidatingAdmissionPolicyBinding, error) {
-	return listAll[admissionv1.ValidatingAdmissionPolicyBinding](ctx, r, "validatingadmissionpolicybindings")
+// local returns the category that word names as the plugin works it out, or nil.
+// A definition that is given takes the place of the cluster's.
+func (r *Reader) local(word string, definition *configv1alpha1.CategoryDefinition) *v1alpha1.CategoryMembership {
+	if definition == nil {
+		definition = r.definition(word)
+	}
+	if definition == nil {
+		return r.reading.Category(word)
+	}
+	// On its own, no other definition can make it too costly.
+	doc := *r.reading.Document
+	doc.Definitions = []configv1alpha1.CategoryDefinition{*definition}
+	return catalog.Build(&doc, nil, time.Now()).Category(word)
 }
 
-// Policies returns all policies in the cluster.
-func (r *Reader) Policies(ctx context.Context) ([]admissionv1.ValidatingAdmissionPolicy, error) {
-	return listAll[admissionv1.ValidatingAdmissionPolicy](ctx, r, "validatingadmissionpolicies")
+// definition returns the cluster's definition of that name, or nil.
+func (r *Reader) definition(name string) *configv1alpha1.CategoryDefinition {
+	for i, d := range r.reading.Document.Definitions {
+		if d.Name == name {
+			return &r.reading.Document.Definitions[i]
+		}
+	}
+	return nil
 }
 
-// listAll returns nothing on a cluster that is too old for admission policies.
-func listAll[T any](ctx context.Context, r *Reader, plural string) ([]T, error) {
-	resource := r.reading.Resources.Get(plural + "." + admissionv1.GroupName)
+// Category returns the members that a protection is meant for. Those of pinned policies need no server.
+// It returns neither a category nor an error if there are rightly no members.
+func (r *Reader) Category(ctx context.Context, p *Protection) (*v1alpha1.CategoryMembership, error) {
+	if p.Pinned {
+		return r.local(p.Name, nil), nil
+	}
+	category, err := r.served(ctx, p.Name)
+	if errors.Is(err, ErrNotServed) && !r.reading.Lacks(memberships) && r.awaited(p.Name) {
+		return nil, nil
+	}
+	return category, err
+}
+
+func isDefinedName(name string) bool { return definitions.ValidateName(name) == nil }
+
+// ReadDefinitions adds the definitions to a reading that has skipped them, if a defined category is protected.
+func (r *Reader) ReadDefinitions(ctx context.Context, applied Applied) error {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(applied)), isDefinedName) {
+		return nil
+	}
+	doc := *r.reading.Document
+	var err error
+	doc.Definitions, err = listAll[configv1alpha1.CategoryDefinition](ctx, r, "categorydefinitions", configv1alpha1.GroupName)
+	r.reading = cluster.Reading{Snapshot: catalog.Build(&doc, nil, time.Now())}
+	return err
+}
+
+// listAll returns nothing on a cluster that lacks the type.
+func listAll[T any](ctx context.Context, r *Reader, plural, group string) ([]T, error) {
+	resource := r.reading.Resources.Get(plural + "." + group)
 	if resource == nil {
 		return nil, nil
 	}

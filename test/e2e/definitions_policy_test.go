@@ -63,11 +63,14 @@ func TestProtectDefinedCategory(t *testing.T) {
 	e.denied(e.attempt("delete pvc a"), `a is protected by the category "data.acme"; to delete it, annotate it with `+allowDelete+"=true")
 	e.denied(e.attempt("delete --raw /api/v1/namespaces/default/persistentvolumeclaims"), "is protected")
 	e.denied(e.attempt("delete --raw "+definitionsPath+"?fieldSelector=metadata.name!=other.acme"), `would end the protection of the category "data.acme"; to delete it, annotate`)
-	e.denied(e.attempt("delete crd "+definitionsCRD), "first delete the policies and bindings labelled kube-categories.dev/protects=data.acme")
+	// Without that CRD, the policies would deny every change to the others.
+	e.kubectl("annotate crd", definitionsCRD, allowDelete+"=true")
+	e.denied(e.attempt("delete crd "+definitionsCRD), `first apply the output of "kubectl category protect data.acme --pinned"`)
+	e.kubectl("annotate crd", definitionsCRD, allowDelete+"-")
 	e.kubectl("annotate pvc/released", clusters.Name()+"/released", allowDelete+"=true")
 	e.kubectl("delete --wait=false pvc/released", clusters.Name()+"/released")
 
-	// The runbook finds a CRD that only its policy keeps from the garbage collector.
+	// The steps that end the protection find a CRD that only its policy keeps from the garbage collector.
 	e.kubectl("patch crd --type=merge", clusters.Name(), "-p",
 		`{"metadata":{"ownerReferences":[{"apiVersion":"rbac.authorization.k8s.io/v1","kind":"ClusterRole","name":"gone","uid":"0"}]}}`)
 	equal(t, e.kubectl("category get api-extensions --terminating -o name"), "customresourcedefinition.apiextensions.k8s.io/"+clusters.Name()+"\n")
@@ -115,12 +118,23 @@ func TestProtectDefinedCategory(t *testing.T) {
 	e.ok(e.tryCRD(unserved(others)))
 	wantRulings(map[string]string{"crd " + latecomers.Name(): byCRDs, "crd " + others.Name(): ""})
 
-	e.kubectl("annotate catdef data.acme", allowDelete+"=true")
-	e.kubectl("delete catdef data.acme")
-	e.kubectl("delete validatingadmissionpolicybindings -l kube-categories.dev/needs-server")
-	wantRulings(map[string]string{"pvc a": "", clusters.Name() + " a": ""})
+	// Pinning spares the members that must stay deletable, and covers the built-in one that has joined.
+	pinned := e.runFromDocs("operations.md", "kubectl category protect --pinned")
+	contains(t, pinned.stderr, "leave out pods")
+	wantRulings(map[string]string{"pv a": ""})
+	wantRulings(protected)
+	e.wantRepairable()
+	contains(t, e.kubectl("get -o jsonpath={.spec.matchConstraints} validatingadmissionpolicy", byBuiltin), "jobs")
+
+	// Pinned policies outlast the definition and its CRD, and block no other CRD.
 	e.kubectl("annotate crd", definitionsCRD, allowDelete+"=true")
-	e.kubectl("delete crd", definitionsCRD, clusters.Name())
+	e.kubectl("delete crd", definitionsCRD)
+	e.KillAPIServer()
+	e.ok(e.StartAPIServer(ctx))
+	e.ok(e.tryCRD(unserved(others)))
+	wantRulings(map[string]string{"pvc a": byBuiltin, clusters.Name() + " a": byCustom, "crd " + latecomers.Name(): byCRDs, "crd " + others.Name(): ""})
+	e.refuses("data.acme --pinned --force", "give its file with -f")
+	equal(t, e.kubectl("category protect --pinned"), "")
 }
 
 // wantRepairable deletes, in a dry run, all that it takes to restart or remove the server and the policy.

@@ -149,7 +149,7 @@ func TestHelmRefusesToChangeTLSMode(t *testing.T) {
 			if wanted != installed {
 				contains(t, run(t, e.helmCommand(upgradeLine, values(wanted))).stderr,
 					fmt.Sprintf("tls.mode cannot change from %s to %s", installed, wanted),
-					"kube-categories.dev/needs-server", "helm uninstall kube-categories --namespace kube-categories")
+					"kubectl category protect --pinned", "helm uninstall kube-categories --namespace kube-categories")
 			}
 		}
 		e.helmUpgrade(values(installed))

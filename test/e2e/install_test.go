@@ -213,8 +213,14 @@ func TestMakeDeploy(t *testing.T) {
 	e.kubectl("get categoryhealth data.acme")
 	e.wantRestrictedPod()
 
+	policies := policyEnv{e}
+	policies.enforce("protect-managed.yaml")
+	contains(t, run(t, e.makeCommand("undeploy")).stderr, "kubectl category protect --pinned")
+	policies.protect("--pinned")
+
 	audit := e.deletions("apiservices", "deployments")
 	succeed(t, e.makeCommand("undeploy"))
+	e.kubectl("delete -f", harness.Path(policiesDir+"protect-managed.yaml"))
 	e.wantNothingLeft("namespaces")
 	equal(t, audit(), []string{"apiservices", "deployments"})
 	succeed(t, e.makeCommand("undeploy"))

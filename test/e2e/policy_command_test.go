@@ -6,6 +6,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,6 +36,9 @@ func TestProtectCommand(t *testing.T) {
 		{"upgrade", policyEnv.upgradePolicies},
 		{"built-in members", policyEnv.protectBuiltinMembers},
 		{"lapses", policyEnv.lintLapses},
+		{"guards", policyEnv.lintGuards},
+		{"definition from a file", policyEnv.protectInOneCommit},
+		{"working objects", policyEnv.spareWorkingObjects},
 		{"any name", policyEnv.protectAnyName},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.run(policyEnv{e.within(t)}) })
@@ -65,7 +69,10 @@ func (e policyEnv) protectRefusals() {
 	e.waitForDefined("risky.acme", "pods", "secrets", "apiservices.apiregistration.k8s.io")
 
 	e.refuses("manged", "is not served", `did you mean "managed"`)
-	e.refuses("later.acme", "is not served")
+	e.refuses("later.acme --force", "is not served", "give its file with -f")
+	e.refuses("managed,manged", `"manged" is not served`)
+	e.refuses("managed,", "is empty")
+	e.refuses("", "name the categories")
 	e.refuses("typo.acme", "entries that match nothing: pvc")
 	e.refuses("managed --api-group rds.aws.upbound.io", "no member in the group rds.aws.upbound.io")
 	e.refuses("managed --api-group *.gcp.io --force", "takes no globs")
@@ -75,7 +82,6 @@ func (e policyEnv) protectRefusals() {
 
 	for line, policy := range map[string]string{
 		"later --force":                                  "protect-later",
-		"later.acme --force":                             "protect-later.acme-definition",
 		"typo.acme --force -o json":                      "protect-typo.acme-builtin",
 		"all --api-group batch":                          "protect-all-builtin",
 		"managed --api-group rds.aws.upbound.io --force": "protect-managed",
@@ -97,14 +103,14 @@ func (e policyEnv) upgradePolicies() {
 	e.kubectl("apply -f", old+"/"+protectData)
 	e.waitForDenial(deleteClaim, "is protected")
 	e.ok(e.tryCRD(unserved(buckets)))
-	equal(e.t, e.try("category lint -o name").stdout, "unprotected/data.acme/configmaps\n")
+	equal(e.t, e.try("category lint -o name").stdout, "unguarded/data.acme/customresourcedefinitions.apiextensions.k8s.io\nunprotected/data.acme/configmaps\n")
 	e.enforce(protectData)
 	e.waitForDenial(func() error { return e.tryCRD(unserved(buckets)) }, "to take it out")
 	e.denied(deleteClaim(), "is protected")
 
 	e.kubectl("apply -f", old+"/protect-managed.yaml")
 	e.enforce("protect-managed.yaml")
-	e.runFromDocs("kubectl delete validatingadmissionpolicies,")
+	e.kubectl("delete validatingadmissionpolicies,validatingadmissionpolicybindings -l kube-categories.dev/protects=data.acme")
 	e.eventually(deleteClaim)
 	e.waitForProtection(buckets, "a")
 
@@ -161,6 +167,63 @@ func (e policyEnv) lintLapses() {
 	e.protect("managed")
 	equal(e.t, e.try("category lint").code, 0)
 	lacks(e.t, e.kubectl("get validatingadmissionpolicybinding protect-managed-crds -o yaml"), "api-groups")
+}
+
+func (e policyEnv) lintGuards() {
+	e.kubectl("delete validatingadmissionpolicybindings protect-managed-crds protect-keys.acme-definition")
+	e.kubectl("patch validatingadmissionpolicybinding protect-keys.acme-crds --type=merge -p", `{"spec":{"validationActions":["Warn"]}}`)
+	equal(e.t, e.try("category lint -o name"), result{code: 2, stdout: "unguarded/keys.acme/" + definitionsCRD + "\n" +
+		"unguarded/keys.acme/customresourcedefinitions.apiextensions.k8s.io\nunguarded/managed/customresourcedefinitions.apiextensions.k8s.io\n"})
+	e.protect("keys.acme,managed")
+	equal(e.t, e.try("category lint").code, 0)
+}
+
+func (e policyEnv) protectInOneCommit() {
+	definition := e.kubectl("category define disks.acme pvc")
+	file := e.WriteFile([]byte("\ufeff" + strings.ReplaceAll("---\n"+definition, "\n", "\r\n")))
+	edited := func(entry string) string {
+		return e.WriteFile([]byte(strings.Replace(definition, "persistentvolumeclaims", entry, 1)))
+	}
+	e.refuses("other.acme -f "+file, "no CategoryDefinition named other.acme")
+	e.refuses("disks.acme -f "+edited("pvc"), "entries that match nothing: pvc")
+	e.refuses("disks.acme --force -f "+edited("pod[z-a]"), "does not ascend")
+	e.refuses("disks.acme --force -f "+edited("{"), "cannot read")
+	contains(e.t, e.try("category define disks.acme pod[z-a]").stderr, "does not ascend")
+
+	policies := e.WriteFile([]byte(e.kubectl("category protect disks.acme -f", file)))
+	e.kubectl("apply -f", policies, "-f", file)
+	e.waitForDenial(func() error { return e.attempt("delete --dry-run=server pvc a") }, `a is protected by the category "disks.acme"`)
+	// The file's definition wins over the cluster's.
+	contains(e.t, e.kubectl("category protect disks.acme -f", edited("persistentvolumes")), `resources: ["persistentvolumes"]`)
+}
+
+func (e policyEnv) spareWorkingObjects() {
+	certificates := corpus.New("Certificate", "cert-manager.io", "cert-manager")
+	working := []corpus.CRD{
+		corpus.New("CertificateRequest", "cert-manager.io", "cert-manager"), corpus.New("Order", "acme.cert-manager.io", "cert-manager"),
+		corpus.New("Challenge", "acme.cert-manager.io", "cert-manager"), corpus.New("ProviderConfigUsage", "aws.example.com", "cert-manager"),
+	}
+	for _, crd := range append(working, certificates) {
+		e.populate(crd, "a")
+	}
+	// The last release denied deleting them.
+	released, err := os.ReadFile(filepath.Join(e.checkout("7f09a00"), policiesDir, "protect-managed.yaml"))
+	e.ok(err)
+	e.kubectl("apply -f", e.WriteFile([]byte(strings.ReplaceAll(string(released), "managed", "cert-manager"))))
+	e.waitForDenial(func() error { return e.tryDelete(working[0], "a") }, "is protected")
+	contains(e.t, e.try("category lint").stdout, "undeletable/cert-manager/orders.acme.cert-manager.io cert-manager deletes")
+
+	for _, form := range []string{"", "--pinned"} {
+		r := e.try("category protect cert-manager " + form)
+		contains(e.t, r.stderr, "leave out", "certificaterequests.cert-manager.io", "to renew a certificate", "providerconfigusages.aws.example.com")
+		e.kubectl("apply -f", e.WriteFile([]byte(r.stdout)))
+		for _, crd := range working {
+			e.eventually(func() error { return e.tryDelete(crd, "a") })
+		}
+		e.denied(e.tryDelete(certificates, "a"), `a is protected by the category "cert-manager"`)
+		e.denied(e.attempt("delete --dry-run=server crd "+working[0].Name()), "is protected")
+		equal(e.t, e.try("category lint").code, 0)
+	}
 }
 
 // protectAnyName protects a category that only an extension server can declare.

@@ -5,6 +5,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,18 +14,23 @@ import (
 	"github.com/kube-categories/kube-categories/test/harness"
 )
 
-// runFromDocs runs the shell block of docs/guides/policy.md that begins with start.
-func (e policyEnv) runFromDocs(start string) {
+// fromDocs prepares the shell block of a guide that begins with start.
+func (e policyEnv) fromDocs(guide, start string) *exec.Cmd {
 	e.t.Helper()
-	page, err := os.ReadFile(harness.Path("docs/guides/policy.md"))
+	page, err := os.ReadFile(harness.Path("docs/guides/" + guide))
 	e.ok(err)
-	block := regexp.MustCompile("(?s)```sh\n(" + regexp.QuoteMeta(start) + ".*?)```").FindSubmatch(page)
+	block := regexp.MustCompile("(?s)```sh\n *(" + regexp.QuoteMeta(start) + ".*?)```").FindSubmatch(page)
 	if block == nil {
-		e.t.Fatalf("no command in docs/guides/policy.md begins with %q", start)
+		e.t.Fatalf("no command in %s begins with %q", guide, start)
 	}
-	cmd := e.Admin.Command(e.t.Context(), "sh", "-ec", string(block[1]))
-	cmd.Dir = harness.Root()
-	succeed(e.t, cmd)
+	cmd := e.Admin.Command(e.t.Context(), "bash", "-o", "pipefail", "-ec", string(block[1]))
+	cmd.Dir = e.Dir
+	return cmd
+}
+
+func (e policyEnv) runFromDocs(guide, start string) result {
+	e.t.Helper()
+	return succeed(e.t, e.fromDocs(guide, start))
 }
 
 func (e policyEnv) releaseNamespace() {
@@ -43,7 +49,7 @@ func (e policyEnv) releaseNamespace() {
 	e.waitForProtection(databases, "elsewhere")
 	e.waitForProtection(networks, "shared")
 
-	e.runFromDocs("kubectl category get managed -n prod")
+	e.runFromDocs("policy.md", "kubectl category get managed -n prod")
 	e.kubectl("-n prod delete", databases.Name(), "orders", "users")
 	e.denied(e.tryDelete(databases, "elsewhere"), isProtected)
 	e.denied(e.tryDelete(networks, "shared"), isProtected)
@@ -60,7 +66,7 @@ func (e policyEnv) roleForCategory() {
 		corpus.New("Setting", "sqs.aws.upbound.io"),
 		corpus.New("Impostor", "upbound.io.example.com", "managed"),
 	)
-	e.runFromDocs("kubectl create clusterrole managed-viewer")
+	e.runFromDocs("policy.md", "kubectl create clusterrole managed-viewer")
 	role, err := e.Admin.Kube.RbacV1().ClusterRoles().Get(e.t.Context(), "managed-viewer", metav1.GetOptions{})
 	e.ok(err)
 	granted := map[string][]string{}

@@ -59,7 +59,7 @@ func (e policyEnv) wantCRDEditsJudged() {
 		unserve + "," + v1: byDefinition,
 		`{"op":"remove","path":"/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/include"}`: byDefinition,
 		v1: "",
-		unserve + `,{"op":"add","path":"/metadata/annotations/kube-categories.dev~1allow-delete","value":"true"}`: "",
+		unserve + `,{"op":"add","path":"/metadata/annotations/kube-categories.dev~1allow-delete","value":"true"}`: byDefinition,
 	} {
 		e.wantRuling(patch, e.attempt(fmt.Sprintf("patch crd %s --dry-run=server --type=json -p [%s]", definitionsCRD, patch)), policy, "could take members out")
 	}

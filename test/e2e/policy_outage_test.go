@@ -13,7 +13,7 @@ import (
 	"github.com/kube-categories/kube-categories/test/harness"
 )
 
-// TestPoliciesThroughAnOutage checks the table in docs/guides/policy.md.
+// TestPoliciesThroughAnOutage checks what each policy denies at each stage.
 func TestPoliciesThroughAnOutage(t *testing.T) {
 	cluster, server := served(t)
 	e, ctx := policyEnv{cluster}, t.Context()
@@ -25,15 +25,15 @@ func TestPoliciesThroughAnOutage(t *testing.T) {
 	e.waitForProtection(members, "a")
 	e.waitForDenial(func() error { return e.tryCRD(corpus.New("Cloud", group)) }, "would hide")
 
-	const up, down, restarted, unbound = 0, 1, 2, 3
+	const up, down, restarted, pinned = 0, 1, 2, 3
 	const objects, crds, builtin, existing, closed = "protect-managed", "protect-managed-crds", "no-hijack-builtin", "no-hijack-existing", "closed-all"
 	table := []struct {
 		name     string
 		request  func() error
 		deniedBy [4]string
 	}{
-		{"delete a member", func() error { return e.tryDelete(members, "a") }, [4]string{objects, objects, objects, ""}},
-		{"delete a new member", func() error { return e.tryDelete(latecomers, "a") }, [4]string{objects, "", objects, ""}},
+		{"delete a member", func() error { return e.tryDelete(members, "a") }, [4]string{objects, objects, objects, objects}},
+		{"delete a new member", func() error { return e.tryDelete(latecomers, "a") }, [4]string{objects, "", objects, objects}},
 		{"delete a released member", func() error { return e.tryDelete(members, "released") }, [4]string{"", "", objects, ""}},
 		{"delete another custom resource", func() error { return e.tryDelete(others, "a") }, [4]string{"", "", objects, ""}},
 		{"delete a new member's CRD", func() error {
@@ -101,13 +101,13 @@ func TestPoliciesThroughAnOutage(t *testing.T) {
 	e.kubectl("annotate apiservice", harness.APIService, "touched=true") // The aggregator then looks now, and not in a minute.
 	wantColumn(up)
 
-	// The runbook, in the wrong order: without the APIService nothing ends the denials but removing the bindings.
+	// The runbook, in the wrong order: without the APIService nothing ends the denials but pinning.
 	server.Kill()
 	restartAPIServer()
 	e.kubectl("delete apiservice", harness.APIService)
 	wantColumn(restarted)
-	e.runFromDocs("kubectl delete validatingadmissionpolicybindings")
-	wantColumn(unbound)
+	e.runFromDocs("operations.md", "kubectl category protect --pinned")
+	wantColumn(pinned)
 
 	e.kubectl("apply -f", harness.Path(policiesDir))
 	wantColumn(restarted)

@@ -44,6 +44,7 @@ func TestPolicies(t *testing.T) {
 		{"release a namespace", policyEnv.releaseNamespace},
 		{"role for a category", policyEnv.roleForCategory},
 		{"types", policyEnv.typesCheck},
+		{"pin thousands of types", policyEnv.pinThousandsOfTypes},
 		{"thousands of categories", policyEnv.thousandsOfCategories},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.run(policyEnv{e.within(t)}) })

@@ -36,10 +36,10 @@ with the pods, and could not roll back.
 {{- $steps := list
   (printf "tls.mode cannot change from %s to %s in place: the APIService would go down, and no namespace could finish deleting." $installed .Values.tls.mode)
   "These steps block no namespace, and lose nothing, since the server stores nothing:"
-  "  1. if you use policies, see docs/guides/operations.md for what they keep alive, and then: kubectl delete validatingadmissionpolicybindings -l kube-categories.dev/needs-server"
+  "  1. if you protect a category, pin it as docs/guides/operations.md says: kubectl category protect --pinned | kubectl apply -f -"
   (printf "  2. helm uninstall %s --namespace %s --wait (in an umbrella chart, disable this one and upgrade)" .Release.Name .Release.Namespace)
   (printf "  3. if cert-manager has left it: kubectl --namespace %s delete secret kube-categories-tls" .Release.Namespace)
-  "  4. install with the new mode, and apply the policies again" -}}
+  "  4. install with the new mode, and run protect again without --pinned" -}}
 {{ fail (join "\n" $steps) }}
 {{- end }}
 {{- end }}

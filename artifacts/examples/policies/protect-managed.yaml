@@ -10,8 +10,8 @@
 #   finish deleting.
 # - For up to 30 seconds after it starts, kube-apiserver denies every request that
 #   a policy with a paramKind matches, member or not. That lasts longer if the
-#   kube-categories server is down. Before you uninstall, delete the bindings that
-#   have the label kube-categories.dev/needs-server.
+#   kube-categories server is down. In an outage, and before you uninstall, apply
+#   the output of "kubectl category protect --pinned".
 # - An extension server that enforces admission policies does the same to its own
 #   resources, until it is granted the ClusterRole kube-categories-viewer.
 #
@@ -127,6 +127,19 @@ spec:
           - "scheduling.k8s.io"
           - "storage.k8s.io"
           - "storagemigration.k8s.io"
+      # Controllers delete these in order to go on.
+      - apiGroups: ["*"]
+        apiVersions: ["*"]
+        resources: ["providerconfigusages"]
+        operations: [DELETE]
+      - apiGroups: ["acme.cert-manager.io"]
+        apiVersions: ["*"]
+        resources: ["orders", "challenges"]
+        operations: [DELETE]
+      - apiGroups: ["cert-manager.io"]
+        apiVersions: ["*"]
+        resources: ["certificaterequests"]
+        operations: [DELETE]
   matchConditions:
     - name: member
       expression: >-

@@ -10,8 +10,8 @@
 #   finish deleting.
 # - For up to 30 seconds after it starts, kube-apiserver denies every request that
 #   a policy with a paramKind matches, member or not. That lasts longer if the
-#   kube-categories server is down. Before you uninstall, delete the bindings that
-#   have the label kube-categories.dev/needs-server.
+#   kube-categories server is down. In an outage, and before you uninstall, apply
+#   the output of "kubectl category protect --pinned".
 # - An extension server that enforces admission policies does the same to its own
 #   resources, until it is granted the ClusterRole kube-categories-viewer.
 #
@@ -70,20 +70,22 @@ spec:
         [variables.before, variables.after].map(spec, spec.versions.exists(v,
         v.name == 'v1alpha1' && v.served && ['categories', 'include'].all(field,
         v.schema.openAPIV3Schema.?properties.?spec.?properties[?field].hasValue())))
-    # The annotation releases the CRD too, but the policy for other CRDs would
-    # then lack its parameter, and deny every change to them.
+    # No annotation releases the CRD. The policy for other CRDs would then lack
+    # its parameter, and deny every change to them.
+    - name: releasable
+      expression: request.resource.resource == 'categorydefinitions'
     - name: remedy
       expression: >-
-        request.resource.resource == 'categorydefinitions'
+        variables.releasable
         ? 'annotate the object with kube-categories.dev/allow-delete=true'
-        : 'first delete the policies and bindings labelled kube-categories.dev/protects=data.acme, which need this CRD'
+        : 'first apply the output of "kubectl category protect data.acme --pinned", since the policies need this CRD'
   validations:
-    - expression: variables.released || object != null
+    - expression: variables.releasable && variables.released || object != null
       reason: Forbidden
       messageExpression: >-
         'deleting this would end the protection of the category "data.acme"; to delete it, ' + variables.remedy
     - expression: >-
-        variables.released || object == null || (request.resource.resource == 'categorydefinitions'
+        variables.releasable && variables.released || object == null || (request.resource.resource == 'categorydefinitions'
         ? variables.keepsMembers : variables.readable[1] || !variables.readable[0])
       reason: Forbidden
       messageExpression: >-
@@ -143,9 +145,9 @@ spec:
     # Whether the CRD's name matches: [include, exclude]. The globs become one regular expression.
     - name: named
       expression: >-
-        [params.spec.?include.orValue([]), params.spec.?exclude.orValue([])].map(globs,
+        [params.spec.?include.orValue([]).join('|'), params.spec.?exclude.orValue([]).join('|')].map(globs,
         oldObject.metadata.name.matches('^(' +
-        globs.join('|').replace('.', '\\.').replace('?', '.').replace('*', '.*') + ')$'))
+        globs.replace('.', '\\.').replace('?', '.').replace('*', '.*') + ')$'))
     # Whether the category takes the CRD in: [before, after].
     - name: chosen
       expression: >-
@@ -294,6 +296,19 @@ spec:
           - "scheduling.k8s.io"
           - "storage.k8s.io"
           - "storagemigration.k8s.io"
+      # Controllers delete these in order to go on.
+      - apiGroups: ["*"]
+        apiVersions: ["*"]
+        resources: ["providerconfigusages"]
+        operations: [DELETE]
+      - apiGroups: ["acme.cert-manager.io"]
+        apiVersions: ["*"]
+        resources: ["orders", "challenges"]
+        operations: [DELETE]
+      - apiGroups: ["cert-manager.io"]
+        apiVersions: ["*"]
+        resources: ["certificaterequests"]
+        operations: [DELETE]
   matchConditions:
     - name: member
       expression: >-
