@@ -4,19 +4,13 @@
 package explain
 
 import (
-	_ "embed"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 )
-
-//go:embed records.yaml
-var recordsFile []byte
 
 // recordOwners are keyed by their kinds.
 var recordTypes, recordOwners, recordQueries = readRecords()
@@ -30,18 +24,19 @@ type recordOwner struct {
 }
 
 func readRecords() (records []string, owners map[string]*index[recordOwner], queries []*query) {
-	var file struct {
-		Records []string
-		Owners  []struct{ Name, Version, Kind string }
-	}
-	utilruntime.Must(yaml.Unmarshal(recordsFile, &file))
 	owners = map[string]*index[recordOwner]{}
-	for _, o := range file.Owners {
-		from := &index[recordOwner]{query: namespaced(o.Name, o.Kind), keepJudged: keepRecordOwner}
-		from.member.Version = o.Version
-		owners[o.Kind], queries = from, append(queries, &from.query)
+	for _, k := range verdict.AttemptKinds {
+		q := namespaced(k.Resource+"."+k.Group, k.Kind)
+		q.member.Version = k.Version
+		if k.Attempt {
+			records = append(records, q.member.Name)
+		}
+		if k.Owner {
+			owners[k.Kind] = &index[recordOwner]{query: q, keepJudged: keepRecordOwner}
+			queries = append(queries, &owners[k.Kind].query)
+		}
 	}
-	return file.Records, owners, queries
+	return records, owners, queries
 }
 
 func keepRecordOwner(encoded []byte, v verdict.Verdict) (recordOwner, []string) {
@@ -53,6 +48,7 @@ func keepRecordOwner(encoded []byte, v verdict.Verdict) (recordOwner, []string) 
 	return kept, []string{string(m.UID)}
 }
 
+// settledRecord is for a failed attempt that its owner keeps, such as an AnalysisRun of a Rollout.
 var settledRecord = check{
 	name:   "settled-record",
 	types:  slices.Concat(recordTypes, []string{"pods"}),

@@ -16,12 +16,6 @@ import (
 // podReplacers are the controllers that leave a failed pod in place when they make another.
 var podReplacers = []string{"ReplicaSet", "ReplicationController", "DaemonSet", "Job"}
 
-// attempts are the kinds that record one attempt, and that an owner of the kinds in attemptOwners keeps after it has moved on.
-var (
-	attempts      = []string{"AnalysisRun.argoproj.io", "Experiment.argoproj.io", "CertificateRequest.cert-manager.io", "Order.acme.cert-manager.io", "Job.batch"}
-	attemptOwners = []string{"Rollout", "Experiment", "AnalysisRun", "Certificate", "CertificateRequest"}
-)
-
 // Standing is a verdict for a caller that alerts on it. Such a caller cannot look up related
 // objects as the checks in explain do, so whatever those might call history is Ready here.
 type Standing struct {
@@ -89,11 +83,10 @@ func (o *object) standing(v Verdict) Standing {
 
 // withoutHistory makes Ready what is past, or else shows in the standing of its owner.
 func (o *object) withoutHistory(s Standing) Standing {
-	kind := o.GroupKind().String()
-	if (s.State == Failed || s.State == Unknown) && slices.Contains(attempts, kind) && slices.Contains(attemptOwners, o.owner().Kind) {
+	if (s.State == Failed || s.State == Unknown) && o.isAttempt() {
 		return Standing{State: Ready}
 	}
-	switch kind {
+	switch o.GroupKind().String() {
 	case "Pod":
 		if s.State != Failed {
 			break
