@@ -81,8 +81,7 @@ spec:
                   type: string
                   x-kubernetes-validations:
                   - message: a range must ascend, as in [a-c]
-                    rule: size(''.find(self.replace('*', '').replace('?', ''))) ==
-                      0
+                    rule: '!self.matches(''[[][^]]*([1-9a-z]-0|[2-9a-z]-1|[3-9a-z]-2|[4-9a-z]-3|[5-9a-z]-4|[6-9a-z]-5|[7-9a-z]-6|[8-9a-z]-7|[9a-z]-8|[a-z]-9|[b-z]-a|[c-z]-b|[d-z]-c|[e-z]-d|[f-z]-e|[g-z]-f|[h-z]-g|[i-z]-h|[j-z]-i|[k-z]-j|[l-z]-k|[m-z]-l|[n-z]-m|[o-z]-n|[p-z]-o|[q-z]-p|[r-z]-q|[s-z]-r|[t-z]-s|[u-z]-t|[v-z]-u|[w-z]-v|[x-z]-w|[y-z]-x|z-y)'')'
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
@@ -98,8 +97,7 @@ spec:
                   type: string
                   x-kubernetes-validations:
                   - message: a range must ascend, as in [a-c]
-                    rule: size(''.find(self.replace('*', '').replace('?', ''))) ==
-                      0
+                    rule: '!self.matches(''[[][^]]*([1-9a-z]-0|[2-9a-z]-1|[3-9a-z]-2|[4-9a-z]-3|[5-9a-z]-4|[6-9a-z]-5|[7-9a-z]-6|[8-9a-z]-7|[9a-z]-8|[a-z]-9|[b-z]-a|[c-z]-b|[d-z]-c|[e-z]-d|[f-z]-e|[g-z]-f|[h-z]-g|[i-z]-h|[j-z]-i|[k-z]-j|[l-z]-k|[m-z]-l|[n-z]-m|[o-z]-n|[p-z]-o|[q-z]-p|[r-z]-q|[s-z]-r|[t-z]-s|[u-z]-t|[v-z]-u|[w-z]-v|[x-z]-w|[y-z]-x|z-y)'')'
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic

@@ -154,7 +154,7 @@ func definitionValidation(e *env) {
 	many := slices.Repeat([]string{"a"}, 257)
 	contains(e.t, try("a.b", definitionSpec{Include: many, Exclude: many, Categories: many[:65], Description: strings.Repeat("a", 1025)}),
 		"spec.include: Too many", "spec.exclude: Too many", "spec.categories: Too many", "spec.description: Too long")
-	equal(e.t, try("a.b", definitionSpec{Include: many[:256], Categories: many[:64], Exclude: []string{"*", "pod?", "[^a-c.]*.k8s.io"}}), admitted)
+	equal(e.t, try("a.b", definitionSpec{Include: many[:256], Categories: many[:64], Exclude: []string{"*", "pod?", "[^a-c.]*.k8s.io", "z-a[a-a0-z]-0"}}), admitted)
 }
 
 func definitionIsServed(e *env) {

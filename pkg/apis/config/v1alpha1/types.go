@@ -33,8 +33,8 @@ type CategoryDefinition struct {
 	Spec CategoryDefinitionSpec `json:"spec"`
 }
 
-// The rule on entries compiles a glob's classes as a regular expression, as the policy
-// for CRDs does. It fails on a range such as [z-a], which the pattern cannot refuse.
+// A range such as [z-a] would break the regular expression in the policy for CRDs. The rule on entries
+// spells out every such range, because Kubernetes 1.25 finds any rule that takes an entry apart too costly.
 
 // CategoryDefinitionSpec chooses the resources that categories or include
 // name, less those that exclude names.
@@ -63,7 +63,7 @@ type CategoryDefinitionSpec struct {
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:Pattern=`^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$`
-	// +kubebuilder:validation:items:XValidation:rule="size(''.find(self.replace('*', '').replace('?', ''))) == 0",message="a range must ascend, as in [a-c]"
+	// +kubebuilder:validation:items:XValidation:rule="!self.matches('[[][^]]*([1-9a-z]-0|[2-9a-z]-1|[3-9a-z]-2|[4-9a-z]-3|[5-9a-z]-4|[6-9a-z]-5|[7-9a-z]-6|[8-9a-z]-7|[9a-z]-8|[a-z]-9|[b-z]-a|[c-z]-b|[d-z]-c|[e-z]-d|[f-z]-e|[g-z]-f|[h-z]-g|[i-z]-h|[j-z]-i|[k-z]-j|[l-z]-k|[m-z]-l|[n-z]-m|[o-z]-n|[p-z]-o|[q-z]-p|[r-z]-q|[s-z]-r|[t-z]-s|[u-z]-t|[v-z]-u|[w-z]-v|[x-z]-w|[y-z]-x|z-y)')",message="a range must ascend, as in [a-c]"
 	Include []string `json:"include,omitempty"`
 
 	// exclude names the resources that stay out, even if categories or include
@@ -73,7 +73,7 @@ type CategoryDefinitionSpec struct {
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:Pattern=`^([-a-z0-9.*?]|\[\^?([a-z0-9.](-[a-z0-9])?)+\])+$`
-	// +kubebuilder:validation:items:XValidation:rule="size(''.find(self.replace('*', '').replace('?', ''))) == 0",message="a range must ascend, as in [a-c]"
+	// +kubebuilder:validation:items:XValidation:rule="!self.matches('[[][^]]*([1-9a-z]-0|[2-9a-z]-1|[3-9a-z]-2|[4-9a-z]-3|[5-9a-z]-4|[6-9a-z]-5|[7-9a-z]-6|[8-9a-z]-7|[9a-z]-8|[a-z]-9|[b-z]-a|[c-z]-b|[d-z]-c|[e-z]-d|[f-z]-e|[g-z]-f|[h-z]-g|[i-z]-h|[j-z]-i|[k-z]-j|[l-z]-k|[m-z]-l|[n-z]-m|[o-z]-n|[p-z]-o|[q-z]-p|[r-z]-q|[s-z]-r|[t-z]-s|[u-z]-t|[v-z]-u|[w-z]-v|[x-z]-w|[y-z]-x|z-y)')",message="a range must ascend, as in [a-c]"
 	Exclude []string `json:"exclude,omitempty"`
 }
 
