@@ -127,7 +127,7 @@ func exemptUsers(policy *admissionv1.ValidatingAdmissionPolicy) ([]string, error
 	if at < 0 {
 		return nil, nil
 	}
-	env, err := cel.NewCustomEnv()
+	env, err := cel.NewEnv()
 	if err != nil {
 		return nil, err
 	}
