@@ -43,6 +43,7 @@ func (o *gateOptions) addFlags(cmd *cobra.Command, c cluster.Cluster) {
 	o.objectOptions.addFlags(cmd, c)
 	o.verdicts.addFlags(cmd)
 	cmd.Flags().IntVar(&o.goal.Min, "min", 1, "The number of objects that must exist.")
+	cmd.Flags().BoolVar(&o.goal.WarningsAsErrors, "warnings-as-errors", false, "Take an object that has a warning for Failed.")
 	cmd.Flags().BoolVar(&o.logs, "logs", false, "Show the last lines of each failing container's log. Logs can hold secrets.")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if o.names(args) {
@@ -77,10 +78,9 @@ func (o *gateOptions) complete(args []string) (err error) {
 			return fmt.Errorf("--%s chooses among the objects of a category, and cannot be used with TYPE/NAME, -f or -k", name)
 		}
 	}
-	o.cluster.SkipDefinitions()
-	// Dependents are searched for in every type.
+	// Dependents can be of any type, so the server's warnings are not about one that the user chose.
 	o.selection.Everything = true
-	o.named = &selection.Named{Namespace: o.selection.Namespace, Enforced: o.cmd.Flags().Changed("namespace"), Search: &o.selection.Filter}
+	o.named = &selection.Named{Namespace: o.selection.Namespace}
 	o.named.Objects, err = selection.ParseObjects(args)
 	return err
 }
@@ -105,15 +105,21 @@ func (o *gateOptions) newAssessor(r cluster.Reading, console *output.Console) (*
 	if err != nil {
 		return nil, err
 	}
+	o.judge.SetClock(client.Now)
 	a := &assess.Assessor{Selection: &o.selection, Namespace: o.selection.Namespace, Goal: &o.goal, Client: client, Query: o.query, Judge: o.judge}
 	if o.named != nil {
-		a.Selection, a.Namespace = o.named, ""
+		a.Selection, a.Dependents, a.Namespace = o.named, o.selection.Filter, ""
+		a.Dependents.Check(r, console.Warn)
 	}
 	return a, nil
 }
 
 // newWaiter starts to follow discovery, until ctx is done.
 func (o *gateOptions) newWaiter(ctx context.Context, p *output.Printer, options await.Options) (*await.Waiter, error) {
+	// For named objects, a category matters only if its policy holds up a deletion. That is not worth a request each second.
+	if o.named != nil && !o.goal.Delete {
+		o.cluster.SkipDefinitions()
+	}
 	// Building a kustomization swaps globals that the poller uses, so the files come first.
 	var prepare func(*discovery.Document) error
 	if o.input.given() {

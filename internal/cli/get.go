@@ -12,6 +12,7 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/output"
 	"github.com/kube-categories/kube-categories/internal/output/listing"
@@ -47,35 +48,45 @@ func (o *getOptions) run(ctx context.Context, p *output.Printer, args []string) 
 	}
 
 	found := false
-	report, err := o.list(ctx, o.listOnce(p.Console, objects.Listing{Client: client, Types: types, Query: o.query}), func(b objects.Batch) error {
+	failures, unknown, err := o.list(ctx, o.listOnce(p.Console, objects.Listing{Client: client, Types: types, Query: o.query}), func(b objects.Batch) error {
 		found = true
 		return w.Write(b)
 	})
 	if err != nil {
 		return exitError, err
 	}
-	report.Unreadable = append(report.Unreadable, o.unreadableOwners(report.Unreadable)...)
-	counts.complete = o.selection.Complete(r) && len(report.Unreadable) == 0
+	failures = append(failures, o.unreadableOwners(failures)...)
+	counts.complete = o.selection.Complete(r) && len(failures) == 0
 	err = w.Flush()
 	unread := o.unreadable(p.Console)
-	unread.Print(report.Unreadable)
+	unread.Print(failures)
 	stuck := o.explainNamespace(ctx, p.Console, client, types, found)
-	if n := report.Counted.Unknown; n > 0 {
-		p.Notef(`The state of %s is Unknown; "kubectl category status" shows which.`, text.Count(n, "object"))
+	if unknown > 0 {
+		p.Notef(`The state of %s is Unknown; "kubectl category status" shows which.`, text.Count(unknown, "object"))
 	} else if !found && !stuck && counts.complete && p.Format.IsTable() {
 		p.Notef("%s", noResources(o.selection.Namespace, types))
 	}
-	return codeFor(false, o.selection.Complete(r) && unread.Excuses(report.Unreadable) && !prefixes.incomplete), err
+	return codeFor(false, o.selection.Complete(r) && unread.Excuses(failures) && !prefixes.incomplete), err
 }
 
-// list passes on the objects to print. Only --not-ready judges them, and so gives the report its counts.
-func (o *getOptions) list(ctx context.Context, source health.Source, each func(objects.Batch) error) (*health.Report, error) {
-	if !o.notReady {
-		failures, err := source.List(ctx, each)
-		return &health.Report{Unreadable: failures}, err
-	}
-	keep := func(item *health.Item, _ objects.Item) bool { return o.selects(item.State) }
-	return health.Collector{Judge: o.judge, Keep: keep, Stream: each}.Collect(ctx, source)
+// list passes on the objects to print. With --not-ready it also counts those whose state is Unknown.
+func (o *getOptions) list(ctx context.Context, from objects.Lister, each func(objects.Batch) error) (failures []objects.Failure, unknown int, err error) {
+	failures, err = from.List(ctx, func(b objects.Batch) error {
+		if o.notReady {
+			b.Items = slices.DeleteFunc(slices.Clone(b.Items), func(object objects.Item) bool {
+				state := o.judge.Of(object).State
+				if state == verdict.Unknown {
+					unknown++
+				}
+				return !o.selects(state)
+			})
+		}
+		if len(b.Items) == 0 {
+			return nil
+		}
+		return each(b)
+	})
+	return failures, unknown, err
 }
 
 // choose returns the types that the command line names, and where their objects come from.
@@ -92,8 +103,11 @@ func (o *getOptions) choose(ctx context.Context, r cluster.Reading, console *out
 	if err != nil {
 		return nil, nil, err
 	}
+	if o.notReady {
+		o.judge.SetClock(client.Now)
+	}
 	if o.terminating {
-		o.orphans = cluster.NewOrphans(client, r, o.selection.Namespace, o.query.ChunkSize)
+		o.orphans = cluster.NewOrphans(client, r, o.allNamespaces, o.query.ChunkSize)
 		o.query.Keep = func(object objects.Item) bool { return object.Terminating || o.orphans.Has(ctx, object) }
 	}
 	return o.selection.Types(r), client, nil

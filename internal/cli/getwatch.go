@@ -33,6 +33,9 @@ func (o *getOptions) follow(ctx context.Context, p *output.Printer, _ []string) 
 		return exitError, err
 	}
 	o.learn(r)
+	if o.orphans != nil {
+		o.orphans.Poller = poller
+	}
 	prefixes := newPrefixes(poller.Reading, p.Warn)
 	o.listing.Prefix = prefixes.of
 	// A second type may join at any time.

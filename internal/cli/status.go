@@ -78,16 +78,18 @@ func (o *statusOptions) run(ctx context.Context, p *output.Printer, args []strin
 		return exitError, err
 	}
 	assessor.CountReady = !o.showReady
-	assessment := assessor.Look(ctx, r, func(listing objects.Listing) health.Source { return o.listOnce(p.Console, listing) })
+	assessment := assessor.Look(ctx, r, func(listing objects.Listing) objects.Lister { return o.listOnce(p.Console, listing) })
 	if err := assessment.Namespace.Absent; err != nil {
 		return exitError, err
 	}
 	outcome, result := o.goal.Check(assessment), assessor.Report(assessment, o.shows)
-	assessor.Explain(ctx, result)
+	assessor.Explain(ctx, assessment, result)
 
 	prefixes := newPrefixes(func() cluster.Reading { return r }, p.Warn)
 	err = o.print(ctx, p, assessor, result, report.Options{ShowReady: o.showReady, Prefix: prefixes.of})
-	o.unreadable(p.Console).Print(slices.Concat(assessment.Failures(), assessment.OtherFailures()))
+	unread := o.unreadable(p.Console)
+	unread.Print(slices.Concat(assessment.Failures(), assessment.OtherFailures()))
+	unread.NoteUnseen(assessment.Unseen())
 	if outcome.Complete && outcome.Total < o.goal.Min {
 		p.Notef("Found %s, and --min asks for at least %d.", text.Count(outcome.Total, "object"), o.goal.Min)
 	}
@@ -100,7 +102,7 @@ func (o *statusOptions) shows(object *assess.Object) bool {
 
 // follow keeps the report current.
 func (o *statusOptions) follow(ctx context.Context, p *output.Printer, _ []string) (exitCode, error) {
-	waiter, err := o.newWaiter(ctx, p, await.Options{})
+	waiter, err := o.newWaiter(ctx, p, await.Options{MustExist: true})
 	if err != nil {
 		return exitError, err
 	}

@@ -77,10 +77,6 @@ func (o *waitOptions) run(ctx context.Context, p *output.Printer, args []string)
 	if err := cmp.Or(o.complete(args), o.validate()); err != nil {
 		return exitError, err
 	}
-	// The other goals are about the named objects alone.
-	if o.named != nil && !o.goal.Ready() && !o.goal.Delete && !o.goal.FailFast {
-		o.named.Search = nil
-	}
 	o.wait.Once = o.timeout == 0
 	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(o.timeout, math.MaxInt64), fmt.Errorf("timed out after %s", o.timeout))
 	defer cancel()
@@ -88,6 +84,7 @@ func (o *waitOptions) run(ctx context.Context, p *output.Printer, args []string)
 	if err != nil {
 		return exitError, err
 	}
+	waiter.Assessor.Gate = true
 	live := &output.Live{Console: p.Console}
 	result, err := waiter.Run(ctx, live.Show)
 	live.Show("")

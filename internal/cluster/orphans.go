@@ -5,7 +5,6 @@ package cluster
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
@@ -17,81 +16,127 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
+// fewOwners is the number of a type's objects that are asked for by name, before the type is listed.
+const fewOwners = 2
+
 // Orphans finds the objects whose owners are all gone. The garbage collector deletes
 // them as soon as it may, and nothing in the objects shows that. It is safe for concurrent use.
 type Orphans struct {
-	client  *objects.Client
+	// Poller, if set, is asked about a kind that the reading lacks, since its CRD may be newer.
+	Poller *Poller
+
+	client *objects.Client
+	// everywhere lists owners across all namespaces.
+	everywhere bool
+	chunkSize  int
+
+	mu      sync.Mutex
 	reading Reading
 	kinds   map[schema.GroupKind]v1alpha1.Member
-	// Owners are listed in this namespace, or in all, with this page size.
-	namespace string
-	chunkSize int
-
-	mu sync.Mutex
-	// listed holds the error of each type of owner that has been listed, and gone the answer for each owner.
-	listed map[objects.TypeKey]objects.Failure
-	gone   map[types.UID]bool
+	owners  map[objects.TypeKey]*ownerType
 }
 
-// NewOrphans returns Orphans for the objects of a namespace, or of all.
-func NewOrphans(client *objects.Client, r Reading, namespace string, chunkSize int) *Orphans {
-	return &Orphans{
-		client: client, reading: r, kinds: r.Kinds(), namespace: namespace, chunkSize: chunkSize,
-		listed: map[objects.TypeKey]objects.Failure{}, gone: map[types.UID]bool{},
-	}
+// ownerType is what is known of the owners of one type.
+type ownerType struct {
+	mu sync.Mutex
+	objects.Failure
+	// asked counts the owners that have been asked about, and gone has the answers.
+	asked int
+	gone  map[types.UID]bool
+}
+
+// NewOrphans returns Orphans for the objects of some namespaces, or of all.
+func NewOrphans(client *objects.Client, r Reading, everywhere bool, chunkSize int) *Orphans {
+	return &Orphans{client: client, reading: r, everywhere: everywhere, chunkSize: chunkSize, owners: map[objects.TypeKey]*ownerType{}}
 }
 
 // Has reports whether the object has owners, and all of them are known to be gone.
 func (o *Orphans) Has(ctx context.Context, object objects.Item) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
 	return len(object.Owners) > 0 && !slices.ContainsFunc(object.Owners, func(owner metav1.OwnerReference) bool {
-		return !o.isGone(ctx, owner, object.Namespace)
+		return !o.IsGone(ctx, owner, object.Namespace)
 	})
 }
 
 // Failures returns the types of owners that could not be read.
-func (o *Orphans) Failures() []objects.Failure {
+func (o *Orphans) Failures() (failures []objects.Failure) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return slices.DeleteFunc(slices.Collect(maps.Values(o.listed)), func(f objects.Failure) bool { return f.Err == nil })
+	for _, t := range o.owners {
+		t.mu.Lock()
+		if t.Err != nil {
+			failures = append(failures, t.Failure)
+		}
+		t.mu.Unlock()
+	}
+	return failures
 }
 
-func (o *Orphans) isGone(ctx context.Context, owner metav1.OwnerReference, namespace string) bool {
-	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+// IsGone reports whether the owner of an object in a namespace is known to be gone.
+func (o *Orphans) IsGone(ctx context.Context, owner metav1.OwnerReference, namespace string) bool {
+	t, unserved := o.typeOf(ctx, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(), namespace)
+	if t == nil {
+		return unserved
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, known := t.gone[owner.UID]; !known && t.Err == nil {
+		if t.asked++; t.asked == fewOwners+1 {
+			o.read(ctx, t, t.Type)
+		}
+	}
+	// The owner may be newer than the list.
+	if _, known := t.gone[owner.UID]; !known && t.Err == nil {
+		one := objects.TypeIn(t.Type.Member, namespace)
+		one.Object, t.gone[owner.UID] = owner.Name, true
+		if o.read(ctx, t, one); t.Err != nil {
+			delete(t.gone, owner.UID)
+		}
+	}
+	return t.gone[owner.UID]
+}
+
+// typeOf returns nil if an owner of this kind cannot be looked up. It then says whether the kind is certainly not served.
+func (o *Orphans) typeOf(ctx context.Context, kind schema.GroupKind, namespace string) (t *ownerType, unserved bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.kinds == nil {
+		o.kinds = o.reading.Kinds()
+	}
+	if _, served := o.kinds[kind]; !served && o.Poller != nil {
+		if o.Poller.Refresh(ctx) != nil {
+			return nil, false
+		}
+		if latest := o.Poller.Reading(); latest != o.reading {
+			o.reading, o.kinds = latest, latest.Kinds()
+		}
+	}
 	member, served := o.kinds[kind]
 	switch {
 	case !served:
-		return !o.reading.IsDown(kind.Group)
+		return nil, !o.reading.IsDown(kind.Group)
 	case member.Namespaced && namespace == "":
 		// The garbage collector cannot resolve such a reference, and leaves the object alone.
-		return false
+		return nil, false
+	case o.everywhere:
+		namespace = ""
 	}
-	t := objects.TypeIn(member, o.namespace)
-	if _, listed := o.listed[t.Key()]; !listed {
-		o.list(ctx, t)
+	listed := objects.TypeIn(member, namespace)
+	if o.owners[listed.Key()] == nil {
+		o.owners[listed.Key()] = &ownerType{Failure: objects.Failure{Type: listed}, gone: map[types.UID]bool{}}
 	}
-	if gone, known := o.gone[owner.UID]; known || o.listed[t.Key()].Err != nil {
-		return gone
-	}
-	// The owner may be newer than the list.
-	found, err := o.client.Get(ctx, objects.TypeIn(member, namespace), owner.Name)
-	if err != nil && !objects.IsAbsent(err, owner.Name) {
-		o.listed[t.Key()] = objects.Failure{Type: t, Err: err}
-		return false
-	}
-	o.gone[owner.UID] = found.UID != owner.UID || awaitsDependents(found)
-	return o.gone[owner.UID]
+	return o.owners[listed.Key()], false
 }
 
-func (o *Orphans) list(ctx context.Context, t objects.Type) {
-	failures, _ := o.client.List(ctx, []objects.Type{t}, objects.Query{ChunkSize: o.chunkSize}, func(b objects.Batch) error {
+func (o *Orphans) read(ctx context.Context, t *ownerType, list objects.Type) {
+	failures, _ := o.client.List(ctx, []objects.Type{list}, objects.Query{ChunkSize: o.chunkSize}, func(b objects.Batch) error {
 		for _, owner := range b.Items {
-			o.gone[owner.UID] = awaitsDependents(owner)
+			t.gone[owner.UID] = awaitsDependents(owner)
 		}
 		return nil
 	})
-	o.listed[t.Key()] = append(failures, objects.Failure{Type: t})[0]
+	if len(failures) > 0 {
+		t.Err = failures[0].Err
+	}
 }
 
 // awaitsDependents is true during a deletion in the foreground, when the garbage collector takes the owner as gone.

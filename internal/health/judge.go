@@ -63,6 +63,14 @@ func (j *Judge) TypeOf(t objects.Type) verdict.Type {
 // NeedsWhole is for Query.Whole.
 func (j *Judge) NeedsWhole(t objects.Type) bool { return j.rules.NeedsWhole(j.TypeOf(t)) }
 
+// IsPassive reports whether a kind is known never to report health.
+func (j *Judge) IsPassive(kind schema.GroupKind) bool {
+	return j.rules.IsPassive(verdict.Type{GroupVersionKind: kind.WithVersion("")})
+}
+
+// MustReport reports whether a type without /status is known to get a status all the same.
+func (j *Judge) MustReport(t objects.Type) bool { return j.rules.MustReport(j.TypeOf(t)) }
+
 // Of returns the verdict on an object.
 func (j *Judge) Of(object objects.Item) verdict.Verdict {
 	return j.rules.Of(j.TypeOf(*object.Type), object.JSON(), j.now())

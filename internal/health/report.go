@@ -1,16 +1,13 @@
 // Copyright The kube-categories Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package health judges a cluster's objects. Collect takes them from a source
-// into a Report, which the packages below explain or wait on.
+// Package health has what the packages below it share: an object with its verdict, and a report of many.
 package health
 
 import (
 	"cmp"
 	"maps"
 	"slices"
-
-	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
 // Report is the state of some objects. The zero Report is empty.
@@ -20,8 +17,6 @@ type Report struct {
 	Items    map[Key]*Item
 	// Counted are the objects that are not among the items.
 	Counted Summary
-	// Unreadable are the types that could not be read.
-	Unreadable []objects.Failure
 }
 
 // Add adds an item, or replaces that of the same object.
@@ -30,16 +25,6 @@ func (r *Report) Add(item *Item) {
 		r.Items = map[Key]*Item{}
 	}
 	r.Items[item.Key()] = item
-}
-
-// Keep leaves the items for which keep is true, and only counts the others.
-func (r *Report) Keep(keep func(*Item) bool) {
-	for key, item := range r.Items {
-		if !keep(item) {
-			*r.Counted.Count(item.State)++
-			delete(r.Items, key)
-		}
-	}
 }
 
 // Summary counts all objects.

@@ -77,6 +77,15 @@ func (i Item) Unstructured() *unstructured.Unstructured {
 	return object
 }
 
+// BeforeDeletion returns a whole object as it would be if nobody had asked to delete it.
+func (i Item) BeforeDeletion() Item {
+	object := i.Unstructured()
+	object.SetDeletionTimestamp(nil)
+	i.whole, _ = object.MarshalJSON() // It was JSON before.
+	i.Terminating, i.compressed = false, false
+	return i
+}
+
 func (r request) decodeItem(data json.RawMessage) (Item, error) {
 	m, err := decodeMetadata(data)
 	if err != nil {

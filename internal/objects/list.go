@@ -14,6 +14,11 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
+// Lister lists some objects, as Client.List does.
+type Lister interface {
+	List(ctx context.Context, each func(Batch) error) ([]Failure, error)
+}
+
 // Listing is a list that is yet to be made.
 type Listing struct {
 	Client *Client
@@ -35,7 +40,9 @@ func (c *Client) List(ctx context.Context, types []Type, q Query, each func(Batc
 		if p.err != nil {
 			failures = append(failures, Failure{p.Type, p.err})
 		}
-		p.Items = duplicates.drop(p.Batch)
+		if !q.KeepRepeats {
+			p.Items = duplicates.drop(p.Batch)
+		}
 		if len(p.Items) > 0 {
 			if err := each(p.Batch); err != nil {
 				return failures, err

@@ -26,6 +26,8 @@ type Query struct {
 	ChunkSize int
 	// OnListed, if set, is called from any goroutine as List ends a type.
 	OnListed func()
+	// KeepRepeats makes List pass on an object for each type that has it, and not only for the first.
+	KeepRepeats bool
 	// Poll makes a Follower list a type repeatedly if it cannot watch it, and retry soon after a denial. It suits
 	// a caller that cannot finish until it has seen every type.
 	Poll bool

@@ -58,8 +58,8 @@ func (p *pager) next(ctx context.Context) (page, error) {
 	case errors.Is(err, errOversized):
 		p.size.shrink()
 		return page{}, nil
-	case !p.started && len(p.t.Names) > 0 && (apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)):
-		return p.getEach(ctx)
+	case !p.started && p.t.Object != "" && isRefusal(err):
+		return p.getObject(ctx)
 	case p.token != "" && isExpired(err):
 		return page{}, p.resume(err)
 	case err != nil:
@@ -83,16 +83,14 @@ func (p *pager) next(ctx context.Context) (page, error) {
 	return result, nil
 }
 
-// getEach returns the type's named objects as its only page.
-func (p *pager) getEach(ctx context.Context) (page, error) {
+// getObject returns the type's one object as its only page.
+func (p *pager) getObject(ctx context.Context) (page, error) {
 	var result page
-	for _, name := range p.t.Names {
-		item, err := p.client.get(ctx, request{Type: p.t, Query: p.query, name: name})
-		if err == nil {
-			result.items = append(result.items, item)
-		} else if !IsAbsent(err, name) {
-			return page{}, err
-		}
+	item, err := p.client.get(ctx, request{Type: p.t, Query: p.query, name: p.t.Object})
+	if err == nil {
+		result.items = []Item{item}
+	} else if !IsAbsent(err, p.t.Object) {
+		return page{}, err
 	}
 	p.started, p.done = true, true
 	return result, nil

@@ -6,8 +6,11 @@ package objects
 import (
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 )
@@ -45,7 +48,7 @@ func (r request) build(req *rest.Request, plain bool) (*rest.Request, error) {
 		}
 	}
 
-	params := map[string]string{"labelSelector": r.LabelSelector, "fieldSelector": r.FieldSelector}
+	params := map[string]string{"labelSelector": allOf(r.LabelSelector, t.LabelSelector), "fieldSelector": allOf(r.FieldSelector, t.FieldSelector, t.nameSelector())}
 	maps.Copy(params, r.params)
 	if r.Table && r.whole() {
 		params["includeObject"] = string(metav1.IncludeObject)
@@ -56,6 +59,18 @@ func (r request) build(req *rest.Request, plain bool) (*rest.Request, error) {
 		}
 	}
 	return req.AbsPath(segments...).SetHeader("Accept", r.accept(plain)), nil
+}
+
+func (t *Type) nameSelector() string {
+	if t.Object == "" {
+		return ""
+	}
+	return fields.OneTermEqualSelector(metav1.ObjectNameField, t.Object).String()
+}
+
+// allOf joins selectors, of which any may be empty.
+func allOf(selectors ...string) string {
+	return strings.Join(slices.DeleteFunc(selectors, func(s string) bool { return s == "" }), ",")
 }
 
 func (r request) accept(plain bool) string {

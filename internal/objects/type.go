@@ -9,13 +9,15 @@ import (
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
-// Type is a resource type, in one namespace or in all.
+// Type is a resource type, in one namespace or in all. It can be narrowed to some of its objects.
 type Type struct {
 	v1alpha1.Member
 	// Namespace is empty for all namespaces, and for a cluster-scoped type.
 	Namespace string
-	// Names are objects to get one by one if the list is forbidden, as a tenant gets their own Namespace.
-	Names []string
+	// Object, if set, is the name of the only object that is wanted. If the list is refused, it is fetched by that name.
+	Object string
+	// These narrow the objects, beside the query's.
+	LabelSelector, FieldSelector string
 	// Optional is set if an answer is still complete when the type is forbidden.
 	Optional bool
 }
@@ -47,10 +49,12 @@ func TypesIn(members []v1alpha1.Member, namespace string) []Type {
 }
 
 // TypeKey identifies a Type, whatever its version.
-type TypeKey struct{ Name, Namespace string }
+type TypeKey struct{ Name, Namespace, Object, LabelSelector, FieldSelector string }
 
 // Key returns the type's key.
-func (t Type) Key() TypeKey { return TypeKey{t.Name, t.Namespace} }
+func (t Type) Key() TypeKey {
+	return TypeKey{t.Name, t.Namespace, t.Object, t.LabelSelector, t.FieldSelector}
+}
 
 // NameOf returns the name of a type, for lists of them.
 func NameOf(t Type) string { return t.Name }

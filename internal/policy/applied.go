@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// protectsLabel names the category on each policy and binding.
-	protectsLabel = v1alpha1.GroupName + "/protects"
+	// ProtectsLabel names the category on each policy and binding.
+	ProtectsLabel = v1alpha1.GroupName + "/protects"
 	// needsServerLabel marks the bindings that pass a parameter.
 	needsServerLabel = v1alpha1.GroupName + "/needs-server"
 	// groupsAnnotation holds Flags.GroupPatterns on each binding.
@@ -78,10 +78,10 @@ func (r *Reader) Applied(ctx context.Context) (Applied, error) {
 
 // protects returns the name of the category that a binding of ours protects. It is empty for any other binding.
 func protects(binding *admissionv1.ValidatingAdmissionPolicyBinding) string {
-	if !strings.HasPrefix(binding.Spec.PolicyName, namePrefix) || binding.Labels[protectsLabel]+binding.Labels[needsServerLabel] == "" {
+	if !strings.HasPrefix(binding.Spec.PolicyName, namePrefix) || binding.Labels[ProtectsLabel]+binding.Labels[needsServerLabel] == "" {
 		return ""
 	}
-	return cmp.Or(selected(binding), binding.Labels[protectsLabel])
+	return cmp.Or(selected(binding), binding.Labels[ProtectsLabel])
 }
 
 // selected returns the category that a binding passes to its policy, if there is one.
@@ -107,7 +107,7 @@ func (p *Protection) gather(bindings []admissionv1.ValidatingAdmissionPolicyBind
 	var forObjects, hasParameter bool
 	for i := range policies {
 		policy := &policies[i]
-		if !bound.Has(policy.Name) && policy.Labels[protectsLabel] != p.Name {
+		if !bound.Has(policy.Name) && policy.Labels[ProtectsLabel] != p.Name {
 			continue
 		}
 		users, err := exemptUsers(policy)

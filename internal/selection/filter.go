@@ -29,11 +29,12 @@ func (f *Filter) selects(r cluster.Reading) func(v1alpha1.Member) bool {
 	}
 	return func(m v1alpha1.Member) bool {
 		return (f.Namespaced == nil || *f.Namespaced == m.Namespaced) &&
-			f.selectsGroup(m.Group) && !excluded.Has(m.Name)
+			f.SelectsGroup(m.Group) && !excluded.Has(m.Name)
 	}
 }
 
-func (f *Filter) selectsGroup(group string) bool {
+// SelectsGroup reports whether types of an API group can pass.
+func (f *Filter) SelectsGroup(group string) bool {
 	return f.Groups == nil || f.Groups.match(group) || f.Groups.match(GroupName(group))
 }
 

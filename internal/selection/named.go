@@ -6,7 +6,6 @@ package selection
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,14 +43,11 @@ func ParseObjects(args []string) ([]Object, error) {
 	return named, nil
 }
 
-// Named chooses the types of some named objects, and the types that could hold what those own.
+// Named is some named objects.
 type Named struct {
 	Objects []Object
-	// Namespace is for the objects that have none. With Enforced, as after -n, no object may have another.
+	// Namespace is for the objects that have none.
 	Namespace string
-	Enforced  bool
-	// Search narrows the types that are searched for dependents. If it is nil, none are.
-	Search *Filter
 
 	// found holds what each object's type was when it was last served.
 	found []v1alpha1.Member
@@ -109,58 +105,15 @@ func (n *Named) words() []string {
 	return sets.List(words.Delete(""))
 }
 
-// Types returns the named objects' types, and then the optional ones to search.
-// In that order, an object that two groups serve comes as the type that names it.
-func (n *Named) Types(r cluster.Reading) []objects.Type {
-	var types []objects.Type
-	index, namespaces := map[objects.TypeKey]int{}, sets.New[string]()
-	for _, ref := range n.Refs(r) {
-		// Even without a type, dependents may be left.
-		namespaces.Insert(ref.Type.Namespace)
-		if ref.Type.Resource == "" {
-			continue
-		}
-		if _, known := index[ref.Type.Key()]; !known {
-			index[ref.Type.Key()], types = len(types), append(types, ref.Type)
-		}
-		if t := &types[index[ref.Type.Key()]]; !slices.Contains(t.Names, ref.Name) {
-			t.Names = append(t.Names, ref.Name)
-		}
-	}
-	if n.Search == nil {
-		return types
-	}
-	// A cluster-scoped object can own objects anywhere. The namespaces are
-	// searched by themselves too, since a tenant may list nothing else.
-	for _, namespace := range slices.Backward(sets.List(namespaces)) {
-		for _, t := range n.search(namespace).Types(r) {
-			if _, named := index[t.Key()]; !named && t.Namespace == namespace && !ephemeral.match(t.Name) {
-				t.Optional = true
-				types = append(types, t)
-			}
-		}
-	}
-	return types
-}
+// Types returns nil, since no type is chosen as a whole.
+func (*Named) Types(cluster.Reading) []objects.Type { return nil }
 
-func (n *Named) search(namespace string) *Selection {
-	return &Selection{Filter: *n.Search, Everything: true, ClusterScoped: namespace == "", Namespace: namespace}
-}
-
-// Check fails if a TYPE is ambiguous or names nothing, or an object is outside the namespace that was given.
+// Check fails if a TYPE is ambiguous or names nothing.
 func (n *Named) Check(r cluster.Reading, warn, _ func(string)) error {
 	for _, word := range n.words() {
 		if _, err := FindResource(r, warn, word); err != nil {
 			return err
 		}
-	}
-	for i, t := range n.resolve(r) {
-		if n.Enforced && t.Resource != "" && t.Namespaced && t.Namespace != n.Namespace {
-			return fmt.Errorf("%s: %s %q is in the namespace %q, and not in %q, which --namespace gives", n.Objects[i].Source, t.Kind, n.Objects[i].Name, t.Namespace, n.Namespace)
-		}
-	}
-	if n.Search != nil {
-		n.Search.Check(r, warn)
 	}
 	return nil
 }
@@ -176,9 +129,9 @@ func (n *Named) Missing(r cluster.Reading) error {
 	return nil
 }
 
-// Complete reports whether r shows every type that could hold one of the objects, or a dependent.
+// Complete reports whether r shows every type that could hold one of the objects.
 func (n *Named) Complete(r cluster.Reading) bool {
-	return r.Complete() || len(n.Refs(r)) == len(n.Objects) && (n.Search == nil || n.search("").Complete(r))
+	return r.Complete() || len(n.Refs(r)) == len(n.Objects)
 }
 
 // Gap is as for a Selection.

@@ -34,7 +34,7 @@ func (s *Selection) inOutage(r cluster.Reading) bool {
 		if !named {
 			group = ""
 		}
-		return !metricsGroups.match(group) && s.Filter.selectsGroup(group)
+		return !metricsGroups.match(group) && s.Filter.SelectsGroup(group)
 	})
 }
 

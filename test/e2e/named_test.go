@@ -46,12 +46,7 @@ func TestNamedObjects(t *testing.T) {
 		e.kubectl("create namespace " + namespace)
 		e.kubectl("apply -n " + namespace + " -f " + file)
 		e.ok(e.Apply(t.Context(), manifestOf(tako, namespace, "theirs", "", hasFailed)))
-		var pod string
-		e.eventually(func() error {
-			pod = strings.TrimSpace(e.kubectl("get pods -o name -n " + namespace))
-			return differ(pod != "", true)
-		})
-		return e, pod
+		return e, e.onlyPod(namespace)
 	}
 
 	t.Run("a crashing pod", func(t *testing.T) {
@@ -95,7 +90,7 @@ func TestNamedObjects(t *testing.T) {
 		for line, want := range map[string]int{
 			"status cm/absent": 2, "status cm/absent --allow progressing": 2, "status nothing/web": 1, "status all/web": 1,
 			"status deploy/web all": 1, "status deploy/web -l a=b": 1, "status deploy/web -A": 1, "get deploy/web": 1,
-			"status -f " + empty: 1, "wait -f " + empty: 1, "wait -f absent.yaml": 1, "status -f " + elsewhere: 1,
+			"status -f " + empty: 1, "wait -f " + empty: 1, "wait -f absent.yaml": 1, "status -f " + elsewhere: 2, "status -w nothing": 1, "status -w pods -n nowhere": 1,
 			"status pods -l typo": 2, "status pods -l typo --min 0": 0, "status pods --as nobody --min 0 --ignore-forbidden": 3,
 			"status --as jane secret/key cm/settings --ignore-forbidden":                     0,
 			"wait --timeout 0 deploy/web --for=delete --ignore-not-found":                    2,

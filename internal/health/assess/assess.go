@@ -8,20 +8,21 @@ package assess
 import (
 	"context"
 	"errors"
-	"slices"
-	"time"
+	"maps"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/objects"
+	"github.com/kube-categories/kube-categories/internal/selection"
 )
 
 // Selection says which objects count, by a reading of discovery. Package selection has the details.
 type Selection interface {
+	// Types are those whose objects all count. Refs is nil unless objects are named instead.
 	Types(cluster.Reading) []objects.Type
-	// Refs is nil if all objects of the types count. Otherwise only these do, and their dependents.
 	Refs(cluster.Reading) []objects.Ref
 	Check(r cluster.Reading, warn, note func(string)) error
 	Missing(cluster.Reading) error
@@ -32,7 +33,9 @@ type Selection interface {
 // Assessor holds what has been seen of a selection's objects. It is not safe for concurrent use.
 type Assessor struct {
 	Selection Selection
-	Goal      *Goal
+	// Dependents narrows the types in which the dependents of named objects count.
+	Dependents selection.Filter
+	Goal       *Goal
 	// Namespace, if set, is the one that all the objects are in. Its own state counts too.
 	Namespace string
 	Client    *objects.Client
@@ -42,25 +45,39 @@ type Assessor struct {
 	Trouble func() error
 	// CountReady saves memory for a caller that looks only once, and will show no Ready object.
 	CountReady bool
+	// Gate is for a wait. It does not trust a container that has only just started, and remembers how a removed Job ended.
+	Gate bool
+
+	// onlyLinked forgoes the search below objects of which nothing is known.
+	onlyLinked bool
 
 	scope     scope
 	namespace Namespace
 	tables    map[objects.TypeKey]*table
-	lineage   health.Lineage
-	// lookupFailures are the types that Infer could not read.
+	// listedNow holds the tables that the Look under way has listed. It is nil between Looks.
+	listedNow sets.Set[*table]
+	past      *past
+	// goneOwners and lookupFailures are what Infer has found, and what it could not read.
+	goneOwners     sets.Set[types.UID]
 	lookupFailures []objects.Failure
-	// latest is nil once something has changed.
-	latest *Assessment
+	// latest is the last assessment, which is outdated once something has changed.
+	latest   *Assessment
+	outdated bool
 }
 
-// Lister makes a listing. It lets a command show its progress, or pass over some failures.
-type Lister func(objects.Listing) health.Source
+// Wrapper lets a command show a listing's progress, or pass over some of its failures.
+type Wrapper func(objects.Listing) objects.Lister
 
 // Look lists the objects anew, reads what their states depend on, and assesses them.
-func (a *Assessor) Look(ctx context.Context, r cluster.Reading, lister Lister) *Assessment {
+// It follows links only from objects that it has listed itself, so what they name is read after them.
+func (a *Assessor) Look(ctx context.Context, r cluster.Reading, wrap Wrapper) *Assessment {
 	a.take(r)
+	a.listedNow = sets.New[*table]()
 	a.ReadNamespace(ctx)
-	a.list(ctx, a.types(), lister)
+	for a.listRest(ctx, a.Assess(r), wrap) {
+	}
+	maps.DeleteFunc(a.tables, func(_ objects.TypeKey, t *table) bool { return !a.listedNow.Has(t) && !t.isRefused() })
+	a.listedNow, a.past.hasLooked = nil, true
 	a.Infer(ctx, a.Assess(r), nil)
 	return a.Assess(r)
 }
@@ -70,71 +87,25 @@ func (a *Assessor) Look(ctx context.Context, r cluster.Reading, lister Lister) *
 func (a *Assessor) Assess(r cluster.Reading) *Assessment {
 	a.take(r)
 	now, troubled := a.Judge.Now(), a.Trouble != nil && a.Trouble() != nil
-	if last := a.latest; last != nil && last.troubled == troubled && (last.until.IsZero() || now.Before(last.until)) {
+	if last := a.latest; !a.outdated && last.troubled == troubled && (last.until.IsZero() || now.Before(last.until)) {
 		return last
 	}
-	s := &Assessment{Namespace: a.namespace, Missing: a.scope.missing, LookupFailures: a.lookupFailures, named: a.scope.refs != nil, troubled: troubled}
-	for _, t := range a.types() {
-		table := a.table(t)
-		s.Types = append(s.Types, Type{Type: t, Err: table.err, Listed: table.listed, Relisting: table.unconfirmed != nil, Departed: a.scope.hasLost(t)})
-		s.onlyCounted += table.onlyCounted
+	w := newWalk(a, now)
+	if a.scope.refs == nil {
+		w.addChosen()
+	} else {
+		w.addNamed()
 	}
-	s.Objects = a.chooseObjects(now)
-	for _, o := range s.Objects {
-		s.until = earliest(s.until, o.Own.Until)
+	w.judgeAll()
+	s := &Assessment{
+		Objects: w.objects, Types: w.reads.types(), Namespace: a.namespace, Missing: a.scope.missing, LookupFailures: a.lookupFailures,
+		until: w.until, named: a.scope.refs != nil, troubled: troubled,
 	}
 	// If the chosen types all went with their namespace, any that discovery hides are taken to be like them.
 	allGone := len(s.Types) == 0 && len(a.scope.chosen) > 0
-	s.Uncertain = a.namespace.Err != nil || len(a.lookupFailures) > 0 || !allGone && (!a.scope.complete || troubled)
-	a.latest = s
+	s.Uncertain = a.namespace.Err != nil || len(a.lookupFailures) > 0 || !allGone && (!a.scope.complete || w.hidden || troubled)
+	a.latest, a.outdated = s, false
 	return s
-}
-
-// earliest takes the zero time for never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// chooseObjects returns each object once, though two types may serve it. Of named objects it returns the family.
-func (a *Assessor) chooseObjects(time.Time) []*Object {
-	var all []*Object
-	seen := sets.New[health.Key]()
-	for _, t := range a.types() {
-		table := a.table(t)
-		for key, e := range table.entries {
-			if !seen.Has(key) || key.UID == "" {
-				seen.Insert(key)
-				all = append(all, &Object{Item: e.item, entry: e, table: table})
-			}
-		}
-	}
-	if a.scope.refs == nil {
-		return all
-	}
-
-	items, byItem := make([]*health.Item, len(all)), make(map[*health.Item]*Object, len(all))
-	for i, o := range all {
-		items[i], byItem[o.Item] = o.Item, o
-	}
-	if a.Goal.Delete {
-		a.lineage.Listed = a.listed
-	}
-	family := a.lineage.Find(a.scope.refs, items)
-	all = nil
-	for i, item := range slices.Concat(family.Named, family.Owned) {
-		byItem[item].Dependent = i >= len(family.Named)
-		all = append(all, byItem[item])
-	}
-	for _, item := range family.Missing {
-		// Of a type that could never be read, nothing is known to be missing.
-		if t := a.tables[item.Type.Key()]; !a.Goal.Delete && (t == nil || t.listed) {
-			all = append(all, &Object{Item: item, table: t})
-		}
-	}
-	return all
 }
 
 // Namespace is the state of the namespace that the objects are in.
@@ -154,5 +125,5 @@ func (a *Assessor) ReadNamespace(ctx context.Context) {
 	case ctx.Err() == nil:
 		a.namespace.Err = err
 	}
-	a.latest = nil
+	a.outdated = true
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
@@ -24,8 +25,6 @@ type Assessment struct {
 	// Uncertain is set if there may be more types, or the namespace or a reference cannot be read.
 	Uncertain bool
 
-	// onlyCounted is the number of Ready objects that are not among Objects.
-	onlyCounted     int
 	named, troubled bool
 	// until, unless it is zero, is when a verdict changes by itself.
 	until time.Time
@@ -40,6 +39,15 @@ type Type struct {
 	Listed, Relisting bool
 	// Departed is set if it has left the selection, or is no longer served.
 	Departed bool
+
+	purpose purpose
+	table   *table
+}
+
+// Steers reports whether a change in the type can matter even while none of its objects is in the way.
+// It can bring a new dependent or a new cause, and a Job can fail and be removed between two lists.
+func (s *Assessment) Steers(t Type) bool {
+	return t.purpose == linked || t.purpose == chosen && (s.named || objects.KindOf(t.Type).GroupKind() == jobKind)
 }
 
 // Object is an object that counts.
@@ -48,9 +56,41 @@ type Object struct {
 	// Dependent is set unless the object was chosen or named itself.
 	Dependent bool
 
-	// entry is nil for a named object that does not exist, and table if its type is not served either.
+	// entry is nil for a named object that does not exist.
 	entry *entry
+	// table is nil for an object that has been removed, or whose type is not served.
 	table *table
+	// parent is the object that owns or made it, if that counts too.
+	parent *Object
+	// edited is set once Item is no longer the entry's, and hasCause if something that it needs explains its state.
+	edited, hasCause bool
+}
+
+// edit returns an item that may be changed.
+func (o *Object) edit() *health.Item {
+	if !o.edited {
+		o.Item, o.edited = new(*o.Item), true
+	}
+	return o.Item
+}
+
+func (o *Object) restate(state verdict.State, reason, message string) {
+	item := o.edit()
+	item.Set(verdict.Verdict{State: state, Reason: reason, Message: message, Since: item.Since.Time})
+	// An object that has evidence gets no further cause.
+	item.Evidence = []health.Evidence{ownWord(item)}
+}
+
+// descendsFrom is also true of the object itself. The receiver may be nil.
+func (o *Object) descendsFrom(ancestor *Object) bool {
+	return o != nil && (o == ancestor || o.parent.descendsFrom(ancestor))
+}
+
+func (o *Object) depth() int {
+	if o.parent == nil {
+		return 0
+	}
+	return o.parent.depth() + 1
 }
 
 // Missing reports whether it stands for a named object that does not exist.
@@ -68,6 +108,27 @@ func (s *Assessment) Failures() []objects.Failure {
 		}
 	}
 	return failures
+}
+
+// Unseen returns the types that the objects link to, and that the user may not read.
+func (s *Assessment) Unseen() []objects.Type {
+	var types []objects.Type
+	for _, t := range s.Types {
+		if (t.purpose == linked || t.purpose == labelled) && t.table.isRefused() {
+			types = append(types, t.Type)
+		}
+	}
+	return types
+}
+
+// onlyCounted returns the number of Ready objects that are not among Objects.
+func (s *Assessment) onlyCounted() (n int) {
+	for _, t := range s.Types {
+		if t.purpose == chosen {
+			n += t.table.onlyCounted
+		}
+	}
+	return n
 }
 
 // OtherFailures returns what could not be read besides the Types.

@@ -19,8 +19,8 @@ import (
 type Goal struct {
 	Allow health.Tolerance
 	// Min is the number of objects that must exist, unless the goal is their deletion.
-	Min                       int
-	IgnoreForbidden, FailFast bool
+	Min                                         int
+	IgnoreForbidden, FailFast, WarningsAsErrors bool
 
 	// Delete is met by no object that exists.
 	Delete        bool
@@ -76,6 +76,9 @@ func (*Goal) String() string { return "ready" }
 
 // Ready reports whether the objects must be ready.
 func (g *Goal) Ready() bool { return g.ready || !g.Delete && !g.create && len(g.tests) == 0 }
+
+// countsDependents is false if the goal is about the named objects alone.
+func (g *Goal) countsDependents() bool { return g.Ready() || g.Delete || g.FailFast }
 
 func (g *Goal) needsWhole() bool {
 	return slices.ContainsFunc(g.tests, func(t test) bool { return t.whole })

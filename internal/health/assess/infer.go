@@ -5,17 +5,28 @@ package assess
 
 import (
 	"context"
+	"slices"
+	"sync"
 
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/explain"
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
+	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
+// ownerLookups is the number of types of owners that are read at once.
+const ownerLookups = 16
+
 // Infer reads the Events and the referenced objects that can change a state, as a missing Service changes an Ingress's.
-// It looks at the objects that are due, or at all if due is nil. It reports whether there were any.
+// It looks at the objects that are due. If due is nil it looks at all, and at their owners. It reports whether it read anything.
 func (a *Assessor) Infer(ctx context.Context, s *Assessment, due func(*Object) bool) bool {
-	if due == nil && a.lookupFailures != nil {
-		a.lookupFailures, a.latest = nil, nil
-	}
 	var (
 		entries []*entry
 		copies  []*health.Item
@@ -25,21 +36,76 @@ func (a *Assessor) Infer(ctx context.Context, s *Assessment, due func(*Object) b
 			entries, copies = append(entries, o.entry), append(copies, new(*o.entry.item))
 		}
 	}
-	if len(entries) == 0 {
+	if len(entries) == 0 && due != nil {
 		return false
 	}
 	failures := a.explainer().Decide(ctx, copies)
+	undecided, gone := len(failures) > 0, a.goneOwners
+	if due == nil {
+		var unread []objects.Failure
+		gone, unread = a.findGoneOwners(ctx, s)
+		failures = append(failures, unread...)
+	}
 	if ctx.Err() != nil {
 		return true
 	}
-	if len(failures) > 0 {
+	if due == nil || len(failures) > 0 {
 		a.lookupFailures = failures
 	}
 	for i, e := range entries {
-		e.item, e.undecided = copies[i], len(failures) > 0
+		e.item, e.undecided = copies[i], undecided
 	}
-	a.latest = nil
+	a.goneOwners, a.outdated = gone, true
 	return true
+}
+
+// findGoneOwners looks up the owners that are not among the objects. One that the user may not read is taken to exist.
+func (a *Assessor) findGoneOwners(ctx context.Context, s *Assessment) (sets.Set[types.UID], []objects.Failure) {
+	known := sets.New[types.UID]()
+	for _, o := range s.Objects {
+		if o.Own.State != verdict.Terminating {
+			known.Insert(o.UID)
+		}
+	}
+	byKind := map[string][]func() (types.UID, bool){}
+	orphans := cluster.NewOrphans(a.Client, a.scope.reading, a.scope.refs == nil && a.Namespace == "", a.Query.ChunkSize)
+	for _, o := range s.Objects {
+		if o.Missing() || !o.entry.mayBeOrphan() {
+			continue
+		}
+		for _, owner := range o.Owners {
+			if known.Has(owner.UID) {
+				continue
+			}
+			known.Insert(owner.UID)
+			byKind[owner.Kind] = append(byKind[owner.Kind], func() (types.UID, bool) {
+				return owner.UID, orphans.IsGone(ctx, metav1.OwnerReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}, o.Namespace)
+			})
+		}
+	}
+
+	var (
+		mu    sync.Mutex
+		group errgroup.Group
+	)
+	gone := sets.New[types.UID]()
+	group.SetLimit(ownerLookups)
+	for _, lookups := range byKind {
+		group.Go(func() error {
+			for _, lookup := range lookups {
+				if uid, isGone := lookup(); isGone {
+					mu.Lock()
+					gone.Insert(uid)
+					mu.Unlock()
+				}
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return gone, slices.DeleteFunc(orphans.Failures(), func(f objects.Failure) bool {
+		return apierrors.IsForbidden(f.Err) || apierrors.IsMethodNotSupported(f.Err)
+	})
 }
 
 func (a *Assessor) explainer() *explain.Explainer {

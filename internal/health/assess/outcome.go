@@ -41,9 +41,9 @@ func (o Outcome) Holds() bool { return o.Complete && !o.Blocked }
 
 // Check says whether an assessment meets the goal.
 func (g *Goal) Check(s *Assessment) Outcome {
-	o := Outcome{Count: Count{Total: s.onlyCounted}, ByType: map[objects.TypeKey]Count{}}
+	o := Outcome{Count: Count{Total: s.onlyCounted()}, ByType: map[objects.TypeKey]Count{}}
 	outdated := g.sortFailures(s, &o)
-	existing := s.onlyCounted
+	existing := o.Total
 	for _, object := range s.Objects {
 		var key objects.TypeKey
 		if object.table != nil {
@@ -102,7 +102,7 @@ func (g *Goal) Blocks(o *Object) bool {
 }
 
 func (g *Goal) givesUpOn(o *Object) bool {
-	return g.FailFast && o.State == verdict.Failed && !o.Undecided() && (g.Blocks(o) || o.Dependent && !g.Allow.Passes(o.State))
+	return g.FailFast && o.State == verdict.Failed && !o.Repairable && !o.Undecided() && (g.Blocks(o) || o.Dependent && !g.Allow.Passes(o.State))
 }
 
 func (g *Goal) progress(s *Assessment, o Outcome) string {

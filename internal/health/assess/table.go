@@ -6,75 +6,68 @@ package assess
 import (
 	"context"
 	"errors"
-	"maps"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/kube-categories/kube-categories/internal/health"
-	"github.com/kube-categories/kube-categories/internal/health/explain"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 )
 
-// entry is what is kept of an object.
-type entry struct {
-	item    *health.Item
-	version string
-	// unmet describes the goal's first test that the object fails.
-	unmet string
-	// refers is set if the state depends on other objects, and undecided until those have been read.
-	refers, undecided bool
-}
-
-func (a *Assessor) newEntry(object objects.Item) *entry {
-	item := health.NewItem(object, a.Judge.Of(object))
-	e := &entry{item: item, version: object.Version(), unmet: a.Goal.unmet(object)}
-	if !a.Goal.Delete && explain.Needs(object, item.Own) {
-		item.Object = new(object)
-		e.refers = explain.Decides(item)
-		e.undecided = e.refers
-	}
-	return e
-}
-
-// table is the objects of one type, as last seen.
+// table is the result of one list, as last seen: the objects of a type, or those in a namespace, or one of them.
 type table struct {
 	key     objects.TypeKey
-	entries map[health.Key]*entry
+	entries map[types.NamespacedName]*entry
 	// onlyCounted is the number of Ready objects that have no entry.
 	onlyCounted int
-	// listed is set once the type has been read whole, and err while it cannot be read.
+	// listed is set once the list has been read whole, and err while it cannot be read.
 	listed bool
 	err    error
 	// unconfirmed are the entries that the list under way has yet to show. It is nil if there is no such list.
-	unconfirmed sets.Set[health.Key]
+	unconfirmed sets.Set[types.NamespacedName]
 }
 
 func (a *Assessor) table(t objects.Type) *table {
-	if a.tables == nil {
-		a.tables = map[objects.TypeKey]*table{}
-	}
 	if a.tables[t.Key()] == nil {
-		a.tables[t.Key()] = &table{key: t.Key(), entries: map[health.Key]*entry{}, err: objects.ErrUnlisted}
+		a.tables[t.Key()] = &table{key: t.Key(), entries: map[types.NamespacedName]*entry{}, err: objects.ErrUnlisted}
 	}
 	return a.tables[t.Key()]
+}
+
+// isRefused is not true of a list that has worked before, since a server that is starting refuses everyone.
+func (t *table) isRefused() bool {
+	return !t.listed && (apierrors.IsForbidden(t.err) || apierrors.IsMethodNotSupported(t.err))
 }
 
 // ObjectQuery returns the query whose events Apply takes.
 func (a *Assessor) ObjectQuery() objects.Query {
 	query := a.Query
-	query.Poll = true
+	// The user's selectors are on the chosen types, and do not apply to what those link to.
+	query.LabelSelector, query.FieldSelector = "", ""
+	query.Poll, query.KeepRepeats = true, !a.dropsReady()
 	query.Whole = func(t objects.Type) bool { return a.Judge.NeedsWhole(t) || a.Goal.needsWhole() && !t.Optional }
 	return query
 }
 
-// list reads some types anew. One that fails keeps the objects that were last seen.
-func (a *Assessor) list(ctx context.Context, types []objects.Type, lister Lister) {
-	for _, t := range types {
-		a.Relist(t)
+func (a *Assessor) dropsReady() bool { return a.CountReady && a.scope.refs == nil }
+
+// listRest lists the types that the Look under way has not, and reports whether there were any.
+// One that fails keeps the objects that were last seen.
+func (a *Assessor) listRest(ctx context.Context, s *Assessment, wrap Wrapper) bool {
+	var rest []objects.Type
+	for _, t := range s.Types {
+		if !a.listedNow.Has(t.table) {
+			a.listedNow.Insert(t.table)
+			a.Relist(t.Type)
+			rest = append(rest, t.Type)
+		}
 	}
-	failures, _ := lister(objects.Listing{Client: a.Client, Types: types, Query: a.ObjectQuery()}).List(ctx, func(b objects.Batch) error {
+	if len(rest) == 0 {
+		return false
+	}
+	failures, _ := wrap(objects.Listing{Client: a.Client, Types: rest, Query: a.ObjectQuery()}).List(ctx, func(b objects.Batch) error {
 		a.Apply(b, nil)
 		return nil
 	})
@@ -86,17 +79,18 @@ func (a *Assessor) list(ctx context.Context, types []objects.Type, lister Lister
 			a.Apply(f, nil)
 		}
 	}
-	for _, t := range types {
+	for _, t := range rest {
 		if !failed.Has(t.Key()) {
 			a.Apply(objects.Synced{Type: t}, nil)
 		}
 	}
+	return true
 }
 
 // Relist prepares for a new list of a type, which does not tell what has gone before it.
 func (a *Assessor) Relist(t objects.Type) {
 	table := a.table(t)
-	table.unconfirmed, a.latest = sets.KeySet(table.entries), nil
+	table.unconfirmed, a.outdated = sets.KeySet(table.entries), true
 }
 
 // Apply takes up what a list or a watch has seen. It calls worsened, if that is
@@ -111,31 +105,47 @@ func (a *Assessor) Apply(event objects.Event, worsened func()) {
 			}
 		}
 	case objects.Failure:
-		a.table(event.Type).err, a.latest = event.Err, nil
+		a.table(event.Type).err, a.outdated = event.Err, true
 	case objects.Synced:
 		table := a.table(event.Type)
-		maps.DeleteFunc(table.entries, func(key health.Key, _ *entry) bool { return table.unconfirmed.Has(key) })
-		table.listed, table.err, table.unconfirmed, a.latest = true, nil, nil, nil
+		for name := range table.unconfirmed {
+			a.remove(table, name)
+		}
+		table.listed, table.err, table.unconfirmed, a.outdated = true, nil, nil, true
 	}
 }
 
 // applyTo reports whether the change could put something in the goal's way.
 func (a *Assessor) applyTo(t *table, event watch.EventType, object objects.Item) bool {
-	key := health.KeyOf(object)
-	t.unconfirmed.Delete(key)
-	if old := t.entries[key]; event != watch.Deleted && old != nil && old.version != "" && old.version == object.Version() {
+	name := types.NamespacedName{Namespace: object.Namespace, Name: object.Name}
+	old := t.entries[name]
+	t.unconfirmed.Delete(name)
+	if event != watch.Deleted && old != nil && old.version != "" && old.version == object.Version() {
 		return false
 	}
-	a.latest = nil
+	a.outdated = true
 	if event == watch.Deleted {
-		delete(t.entries, key)
+		a.remove(t, name)
 		return !a.Goal.Delete
 	}
 	e := a.newEntry(object)
-	if a.CountReady && a.scope.refs == nil && e.item.State == verdict.Ready && !e.refers {
+	if a.Gate && !a.Goal.Delete {
+		a.noteEnd(e, old, object)
+	}
+	if a.dropsReady() && !object.Type.Optional && e.staysReady() {
 		t.onlyCounted++
 		return false
 	}
-	t.entries[key] = e
-	return a.Goal.Blocks(&Object{Item: e.item, entry: e})
+	t.entries[name] = e
+	return e.links != nil || e.item.Own.Unproven || a.Goal.Blocks(&Object{Item: e.item, entry: e})
+}
+
+// staysReady reports whether an object is Ready, whatever other objects show.
+func (e *entry) staysReady() bool {
+	return e.item.State == verdict.Ready && !e.refers && !e.mayBeOrphan() && e.links == nil
+}
+
+func (a *Assessor) remove(t *table, name types.NamespacedName) {
+	a.past.noteRemoval(t.entries[name])
+	delete(t.entries, name)
 }

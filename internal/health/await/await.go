@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
-	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/assess"
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/objects/unreadable"
@@ -30,6 +29,8 @@ type Options struct {
 	// Once looks once, and does not wait.
 	Once           bool
 	IgnoreNotFound bool
+	// MustExist takes a category, a type or a namespace that is missing at the start for a typo.
+	MustExist bool
 }
 
 // Waiter is one wait.
@@ -92,13 +93,16 @@ func (w *Waiter) look(ctx context.Context) (confirmed bool, err error) {
 		}
 	}
 	stop := func() {}
-	w.Assessor.Look(ctx, w.reading, func(listing objects.Listing) health.Source {
+	assessment := w.Assessor.Look(ctx, w.reading, func(listing objects.Listing) objects.Lister {
 		if stop(); first {
 			listing.Query.OnListed, stop = w.OnListing(len(listing.Types))
 		}
 		return listing
 	})
 	stop()
+	if absent := assessment.Namespace.Absent; absent != nil && first && w.MustExist {
+		return false, absent
+	}
 	w.update()
 	for _, t := range w.assessment.Types {
 		if t.Err == nil {
@@ -158,6 +162,8 @@ func (w *Waiter) takeReading() error {
 			return err
 		}
 	case missing == nil:
+	case w.MustExist && !hidden && !w.existed:
+		return missing
 	case deletion && !hidden && !w.existed && !w.IgnoreNotFound:
 		return errors.Join(missing, errors.New("if it may be gone already, add --ignore-not-found"))
 	case (w.assessment == nil || w.assessment.Missing == nil) && (hidden || !deletion):

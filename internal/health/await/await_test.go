@@ -41,7 +41,7 @@ func named(t *testing.T, args ...string) func(*Waiter) {
 		t.Fatal(err)
 	}
 	return func(w *Waiter) {
-		w.Assessor.Selection = &selection.Named{Objects: objects, Search: &selection.Filter{}}
+		w.Assessor.Selection = &selection.Named{Objects: objects}
 	}
 }
 
@@ -252,7 +252,11 @@ func TestWaitEndsOnlyOnWhatItHasSeen(t *testing.T) {
 			want: Result{Progress: "2 of 3 ready"},
 		},
 		"a condition is not asked of dependents": {
-			options: options{Goal: goal(t, "jsonpath=.status.phase=Ready")}, waiter: named(t, "fish0/web"), before: family,
+			options: options{Goal: goal(t, "jsonpath=.status.phase=Ready")}, before: family,
+			waiter: func(w *Waiter) {
+				named(t, "fish0/web")(w)
+				w.Assessor.Goal.FailFast = true
+			},
 			want: Result{Met: true, Progress: "3 of 3 have .status.phase=Ready"},
 		},
 		"a dependent outlives its owners": {

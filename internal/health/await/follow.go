@@ -117,12 +117,11 @@ func (i *interval) readNamespaceIfDue(ctx context.Context) {
 
 // typesToFollow returns the types in which a change could end the wait, or alter what it has to show.
 func (i *interval) typesToFollow() []objects.Type {
-	// A named object's next dependent can be of any type.
-	all := i.all || i.Assessor.Selection.Refs(i.reading) != nil || i.outcome.Lacking > 0 || i.isSettling()
+	all := i.all || i.outcome.Lacking > 0 || i.isSettling()
 	var types []objects.Type
 	for _, t := range i.assessment.Types {
 		key := t.Key()
-		if !i.outcome.Excused.Has(key) && (all || i.outcome.Unreadable.Has(key) || i.outcome.ByType[key].Left > 0) {
+		if !i.outcome.Excused.Has(key) && (all || i.assessment.Steers(t) || i.outcome.Unreadable.Has(key) || i.outcome.ByType[key].Left > 0) {
 			types = append(types, t.Type)
 		}
 	}

@@ -29,8 +29,8 @@ func (w *Waiter) result(ctx context.Context, met bool) Result {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTime)
 	defer cancel()
 	reachable, goal := w.Discovery.Trouble() == nil, w.Assessor.Goal
-	if reachable && !met {
-		w.Assessor.Infer(ctx, w.assessment, (*assess.Object).Undecided)
+	if reachable && !met && !w.Once {
+		w.Assessor.Infer(ctx, w.assessment, nil)
 		w.update()
 	}
 	w.close()
@@ -42,7 +42,7 @@ func (w *Waiter) result(ctx context.Context, met bool) Result {
 		delete(report.Items, namespace.Key())
 	}
 	if reachable {
-		w.Assessor.Explain(ctx, report)
+		w.Assessor.Explain(ctx, w.assessment, report)
 	}
 	settling := w.isSettling() && time.Since(w.settling.since) < w.Settle
 	r := Result{Report: report, Met: met, Incomplete: !met && !w.outcome.Blocked && !settling, Progress: w.progress()}
@@ -56,4 +56,5 @@ func (w *Waiter) result(ctx context.Context, met bool) Result {
 func (w *Waiter) close() {
 	w.Unreadable.Close(w.Discovery.Trouble())
 	w.Unreadable.Report.Print(w.assessment.OtherFailures())
+	w.Unreadable.Report.NoteUnseen(w.assessment.Unseen())
 }

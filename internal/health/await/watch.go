@@ -41,7 +41,7 @@ func (w *Waiter) Watch(ctx context.Context, shown func(*assess.Object) bool, sho
 			return false, nil
 		}
 		states, lastExplain = digest(report), time.Now()
-		w.Assessor.Explain(ctx, report)
+		w.Assessor.Explain(ctx, w.assessment, report)
 		// An interrupt may have cost it its causes.
 		interrupted := printed != "" && ctx.Err() != nil
 		if interrupted || digest(report) == printed {
@@ -66,7 +66,7 @@ func digest(report *health.Report) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, report.Complete, report.Summary())
 	for _, item := range report.Sorted() {
-		fmt.Fprintln(&b, item.Key(), item.State, item.Why())
+		fmt.Fprintln(&b, item.Key(), item.State, item.Why(), item.Warnings)
 	}
 	return b.String()
 }

@@ -23,7 +23,12 @@ func (f *fixture) answer(t *testing.T, r *health.Report, withLogs bool) (string,
 		t.Fatal(failures)
 	}
 	decided := r.Summary()
-	r.Keep(func(item *health.Item) bool { return item.State != verdict.Ready || len(item.Warnings) > 0 })
+	for key, item := range r.Items {
+		if item.State == verdict.Ready && len(item.Warnings) == 0 {
+			r.Counted.Ready++
+			delete(r.Items, key)
+		}
+	}
 	f.Explain(t.Context(), r.Sorted())
 	if withLogs {
 		f.AddLogs(t.Context(), r.Sorted())

@@ -103,6 +103,12 @@ func (b *Rulebook) NeedsWhole(t Type) bool {
 	return t.HasStatus || !scheme.Scheme.Recognizes(t.GroupVersionKind) || b.ruleFor(t) != nil
 }
 
+// IsPassive reports whether a type is known never to report health.
+func (b *Rulebook) IsPassive(t Type) bool { return b.passive.has(t) }
+
+// MustReport reports whether a type without /status is known to get a status all the same.
+func (b *Rulebook) MustReport(t Type) bool { return b.reporting.has(t) }
+
 // Of returns the verdict on an object, which is JSON. The time must be the cluster's.
 func (b *Rulebook) Of(t Type, encoded []byte, now time.Time) Verdict {
 	return b.at(b.parse(t, encoded, now), now)

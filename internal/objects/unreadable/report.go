@@ -5,11 +5,13 @@
 package unreadable
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/internal/text"
@@ -62,8 +64,15 @@ func (r *Report) Print(failures []objects.Failure) {
 		causes              []string
 		byCause             = map[string][]objects.Type{}
 	)
+	// One type can have several lists, as for several namespaces.
+	seen := sets.New[[2]string]()
 	for _, f := range Matter(failures) {
-		switch cause := cause(f.Err); {
+		cause := cause(f.Err)
+		if seen.Has([2]string{f.Type.Name, cause}) {
+			continue
+		}
+		seen.Insert([2]string{f.Type.Name, cause})
+		switch {
 		case apierrors.IsForbidden(f.Err):
 			denied = append(denied, f.Type)
 		case errors.Is(f.Err, objects.ErrNoWatch):
@@ -103,6 +112,15 @@ func (r *Report) Print(failures []objects.Failure) {
 		line += "; add --ignore-forbidden if you expect that"
 	}
 	r.Warn(line)
+}
+
+// NoteUnseen names the types that the objects link to, and that the user may not read.
+func (r *Report) NoteUnseen(types []objects.Type) {
+	slices.SortFunc(types, func(a, b objects.Type) int { return cmp.Compare(a.Name, b.Name) })
+	types = slices.CompactFunc(types, func(a, b objects.Type) bool { return a.Name == b.Name })
+	if len(types) > 0 {
+		r.Note("Linked objects could not be seen, since access is forbidden to " + r.names(types) + ".")
+	}
 }
 
 func (r *Report) names(types []objects.Type) string {

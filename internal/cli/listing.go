@@ -29,7 +29,7 @@ func (o *objectOptions) listOnce(console *output.Console, listing objects.Listin
 	return singleListing{listing, o.cluster, console}
 }
 
-// List implements health.Source.
+// List implements objects.Lister.
 func (s singleListing) List(ctx context.Context, each func(objects.Batch) error) ([]objects.Failure, error) {
 	progress := s.console.Listing(len(s.Types))
 	defer progress.Stop()
