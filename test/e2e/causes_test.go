@@ -160,10 +160,7 @@ func TestStatusOfDumps(t *testing.T) {
 			dump := recorded.Dump(t, c.dump)
 			e := bare(t)
 			e.ok(recorded.Load(t.Context(), e.Cluster, dump))
-			e.eventually(func() error {
-				served := strings.Fields(e.try("api-resources -o name").stdout)
-				return differ(slices.ContainsFunc(dump.Types, func(t recorded.Type) bool { return !slices.Contains(served, t.Plural+"."+t.Group) }), false)
-			})
+			e.waitForTypes(dump.Types)
 			r := e.try("category status -A --allow unknown")
 			t.Log("\n" + r.stdout + r.stderr)
 			contains(t, strings.Join(strings.Fields(r.stdout), " "), c.want...)

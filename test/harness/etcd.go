@@ -29,7 +29,7 @@ const (
 type Stored struct {
 	Resource        schema.GroupResource
 	Namespace, Name string
-	// JSON is the whole object, with its apiVersion, kind and uid.
+	// JSON is the whole object, with its apiVersion, kind and uid. If it is nil, the object is erased, whatever its finalizers.
 	JSON []byte
 }
 
@@ -47,21 +47,27 @@ func (s Stored) key() string {
 	return path.Join("/registry", directory, s.Namespace, s.Name)
 }
 
-type etcdPut struct {
-	Put struct {
-		Key   []byte `json:"key"`
-		Value []byte `json:"value"`
-	} `json:"requestPut"`
+// etcdOperation has one of its fields set.
+type etcdOperation struct {
+	Put    *etcdEntry `json:"requestPut,omitempty"`
+	Delete *etcdEntry `json:"requestDeleteRange,omitempty"`
+}
+
+type etcdEntry struct {
+	Key   []byte `json:"key"`
+	Value []byte `json:"value,omitempty"`
 }
 
 // Store writes objects straight into etcd. That is far faster than creating them,
 // and keeps their UIDs, times and statuses. It is safe for concurrent use.
 func (c *Cluster) Store(ctx context.Context, objects iter.Seq[Stored]) error {
-	var puts []etcdPut
+	var puts []etcdOperation
 	size := 0
 	for object := range objects {
-		var put etcdPut
-		put.Put.Key, put.Put.Value = []byte(object.key()), object.JSON
+		put := etcdOperation{Put: &etcdEntry{Key: []byte(object.key()), Value: object.JSON}}
+		if object.JSON == nil {
+			put.Put, put.Delete = nil, put.Put
+		}
 		puts, size = append(puts, put), size+len(object.JSON)
 		if len(puts) == maxPuts || size > maxPutBytes {
 			if err := c.commit(ctx, puts); err != nil {
@@ -73,14 +79,14 @@ func (c *Cluster) Store(ctx context.Context, objects iter.Seq[Stored]) error {
 	return c.commit(ctx, puts)
 }
 
-func (c *Cluster) commit(ctx context.Context, puts []etcdPut) error {
+func (c *Cluster) commit(ctx context.Context, puts []etcdOperation) error {
 	var server string
 	for _, arg := range c.apiServerArgs {
 		if url, ok := strings.CutPrefix(arg, "--etcd-servers="); ok {
 			server = url
 		}
 	}
-	body := must(json.Marshal(map[string][]etcdPut{"success": puts}))
+	body := must(json.Marshal(map[string][]etcdOperation{"success": puts}))
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, server+"/v3/kv/txn", bytes.NewReader(body))
 	if err != nil {
 		return err

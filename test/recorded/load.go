@@ -6,7 +6,6 @@ package recorded
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +13,7 @@ import (
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kube-categories/kube-categories/test/harness"
 )
@@ -39,29 +39,42 @@ func Load(ctx context.Context, c *harness.Cluster, recordings ...*Recording) err
 	if err := refuseEvents(ctx, c); err != nil {
 		return err
 	}
-	var stored []harness.Stored
 	for _, r := range recordings {
 		if err := r.installTypes(ctx, c); err != nil {
 			return err
 		}
-		for _, object := range r.Objects {
-			encoded, err := object.MarshalJSON()
-			if err != nil {
-				return err
-			}
-			resource := r.ResourceOf(object.GroupVersionKind()).GroupResource()
-			stored = append(stored, harness.Stored{Resource: resource, Namespace: object.GetNamespace(), Name: object.GetName(), JSON: encoded})
+		if err := r.Store(ctx, c); err != nil {
+			return err
 		}
 	}
-	// Recordings repeat their cluster-scoped objects, and one transaction cannot write a key twice.
-	seen := map[string]bool{}
-	stored = slices.DeleteFunc(stored, func(s harness.Stored) bool {
-		key := fmt.Sprintln(s.Resource, s.Namespace, s.Name)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
+	return nil
+}
+
+// Store writes the recording's objects into a cluster that has their types.
+func (r *Recording) Store(ctx context.Context, c *harness.Cluster) error {
+	stored := make([]harness.Stored, len(r.Objects))
+	for i, object := range r.Objects {
+		encoded, err := object.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		stored[i] = r.placeOf(object)
+		stored[i].JSON = encoded
+	}
 	return c.Store(ctx, slices.Values(stored))
+}
+
+// Erase takes some of the recording's objects out of a cluster, and leaves their types.
+func (r *Recording) Erase(ctx context.Context, c *harness.Cluster, objects ...*unstructured.Unstructured) error {
+	stored := make([]harness.Stored, len(objects))
+	for i, object := range objects {
+		stored[i] = r.placeOf(object)
+	}
+	return c.Store(ctx, slices.Values(stored))
+}
+
+func (r *Recording) placeOf(object *unstructured.Unstructured) harness.Stored {
+	return harness.Stored{Resource: r.ResourceOf(object.GroupVersionKind()).GroupResource(), Namespace: object.GetNamespace(), Name: object.GetName()}
 }
 
 func refuseEvents(ctx context.Context, c *harness.Cluster) error {
@@ -96,7 +109,7 @@ func (r *Recording) installTypes(ctx context.Context, c *harness.Cluster) error 
 				OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
 			}
 		}
-		if _, err := client.Create(ctx, crd, metav1.CreateOptions{}); err != nil {
+		if _, err := client.Create(ctx, crd, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
 			return err
 		}
 	}

@@ -36,6 +36,8 @@ type Recording struct {
 	Cause, Log, Stale []string
 	// Logs are keyed by POD/CONTAINER or POD/CONTAINER/previous.
 	Logs map[string]string
+	// Runs are commands with their right answers.
+	Runs []Run
 }
 
 // Type describes a CRD.
