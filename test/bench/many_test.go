@@ -4,7 +4,6 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"testing"
 
@@ -22,9 +21,8 @@ func BenchmarkFailingPods(b *testing.B) {
 			c.settle(b)
 			b.Run("table", func(b *testing.B) {
 				compare(b, c.withBaseline("status", "status -A", " objects: ", 1)...)
-				// With -v the plugin logs each request. It fails, since the pods do.
-				log, _ := c.user.Command(b.Context(), c.Program("kubectl-category"), "status", "-A", "-v").CombinedOutput()
-				b.ReportMetric(float64(bytes.Count(log, []byte(c.user.Config.Host))), "requests")
+				requests, _ := c.requests(b, "status -A")
+				b.ReportMetric(requests, "requests")
 			})
 			b.Run("documents", func(b *testing.B) {
 				compare(b, c.plugin("yaml", "status -A -o yaml", "\nsummary:", 1), c.plugin("json", "status -A -o json", `"summary":`, 1))

@@ -122,16 +122,16 @@ func workload(namespace, name string, replicas int, state podState) []harness.St
 	return objects
 }
 
-// release returns 200 ready objects as someone applied them, and what those own.
-func release(in string) (applied, owned []harness.Stored) {
+// release returns 200 ready objects as someone applied them, and what those own. It asks for 100 namespaces.
+func release(namespaceOf func(i int) string) (applied, owned []harness.Stored) {
 	for i := range 50 {
-		name := fmt.Sprint("app", i)
+		name, in := fmt.Sprint("app", i), namespaceOf(i)
 		objects := workload(in, name, 2, running)
 		owned = append(owned, objects[1:]...)
 		applied = append(applied, objects[0],
 			builtin("", "Service", in, name, "", fmt.Sprintf(`"spec":{"clusterIP":"None","selector":{"app":%q},"ports":[{"port":80,"targetPort":"http"}]}`, name)),
-			builtin("", "ConfigMap", in, name, "", `"data":{"key":"value"}`),
-			builtin("", "Secret", in, name, "", `"data":{"key":"dmFsdWU="}`))
+			builtin("", "ConfigMap", namespaceOf(50+i), name, "", `"data":{"key":"value"}`),
+			builtin("", "Secret", namespaceOf(50+i), name, "", `"data":{"key":"dmFsdWU="}`))
 	}
 	return applied, owned
 }

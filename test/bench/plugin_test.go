@@ -85,20 +85,6 @@ func BenchmarkStatus(b *testing.B) {
 		c.allReady("wait", "wait managed -A", fewObjects))
 }
 
-func BenchmarkWaitForFiles(b *testing.B) {
-	c := withCRDs(b, fewObjects)
-	applied, owned := release("app")
-	must(b, c.Store(b.Context(), slices.Values(slices.Concat([]harness.Stored{namespace("app")}, applied, owned))))
-	var manifest []byte
-	for _, object := range applied {
-		manifest = fmt.Appendf(manifest, "%s\n", object.JSON)
-	}
-	objects := len(applied) + len(owned)
-	c.eventually(b, c.plugin("get", "get --everything -n app -o name", "deployment.apps/", 50).run)
-	c.settle(b)
-	compare(b, c.allReady("wait", "wait -f "+c.WriteFile(manifest), objects), c.allReady("status", "status -n app", objects))
-}
-
 func BenchmarkList(b *testing.B) {
 	c := withCRDs(b, fewObjects)
 	kubectl := c.command("kubectl", c.Program("kubectl"), "api-resources", "SHORTNAMES", 1)
