@@ -53,6 +53,39 @@ func (e policyEnv) protectCrossplane() {
 	contains(e.t, r.stderr, "have --exempt-user a, and these do not")
 }
 
+// releaseWithAllThatItOwns expects Crossplane's categories to be protected.
+func (e policyEnv) releaseWithAllThatItOwns() {
+	e.populate(compositeCRD, "orders-x1", "users-x1")
+	e.populate(managedCRD, "orders-x1-a", "users-x1-a")
+	e.ok(e.Apply(e.t.Context(), `---
+{apiVersion: v1, kind: Namespace, metadata: {name: prod}}
+---
+{apiVersion: acme.example.org/v1, kind: Database, metadata: {name: orders, namespace: prod},
+  spec: {resourceRef: {apiVersion: acme.example.org/v1, kind: XDatabase, name: orders-x1}}}`))
+	e.kubectl("patch --type=merge xdatabase/orders-x1 -p", `{"spec":{
+		"claimRef":{"apiVersion":"acme.example.org/v1","kind":"Database","namespace":"prod","name":"orders"},
+		"resourceRefs":[{"apiVersion":"rds.aws.upbound.io/v1","kind":"Instance","name":"orders-x1-a"}]}}`)
+	e.kubectl("label xdatabase/orders-x1 instance/orders-x1-a crossplane.io/claim-name=orders crossplane.io/claim-namespace=prod")
+	e.own("instance/orders-x1-a", "xdatabase/orders-x1")
+	e.own("instance/users-x1-a", "xdatabase/users-x1")
+	e.waitForDenial(func() error { return e.attempt("delete -n prod --dry-run=server database/orders") }, `orders is protected by the category "claim"`)
+	defer e.startControllers("garbagecollector").Kill()
+
+	// The exit code is that of status, to which these objects are not Ready.
+	r := run(e.t, e.fromDocs("policy.md", "kubectl category status database/orders"))
+	equal(e.t, sorted(strings.Split(strings.TrimSpace(r.stdout), "\n")), []string{
+		"database.acme.example.org/orders annotated", "instance.rds.aws.upbound.io/orders-x1-a annotated", "xdatabase.acme.example.org/orders-x1 annotated",
+	})
+	e.kubectl("delete -n prod database/orders xdatabase/orders-x1")
+	e.kubectl("wait --for=delete --timeout=2m instance/orders-x1-a")
+	e.denied(e.tryDelete(managedCRD, "users-x1-a"), isProtected)
+
+	// The check before the protection ends finds what a release of the owner alone has left.
+	e.kubectl("annotate xdatabase/users-x1", allowDelete+"=true")
+	e.kubectl("delete xdatabase/users-x1")
+	contains(e.t, run(e.t, e.fromDocs("policy.md", "kubectl category status claim,composite,managed")).stdout, "users-x1-a Terminating", "OwnerGone")
+}
+
 func (e policyEnv) protectOwnersOfObjects() {
 	const group = "owned.example.com"
 	disks, servers, racks := corpus.New("Disk", group, "storage"), corpus.New("Server", group, "compute", "hardware"), corpus.New("Rack", group)
@@ -85,5 +118,6 @@ func TestProtectOwners(t *testing.T) {
 	e, _ := served(t)
 	e.installDefinitionsCRD()
 	t.Run("crossplane", func(t *testing.T) { policyEnv{e.within(t)}.protectCrossplane() })
+	t.Run("release", func(t *testing.T) { policyEnv{e.within(t)}.releaseWithAllThatItOwns() })
 	t.Run("objects", func(t *testing.T) { policyEnv{e.within(t)}.protectOwnersOfObjects() })
 }
