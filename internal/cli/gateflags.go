@@ -78,6 +78,7 @@ func (o *gateOptions) complete(args []string) (err error) {
 			return fmt.Errorf("--%s chooses among the objects of a category, and cannot be used with TYPE/NAME, -f or -k", name)
 		}
 	}
+	o.cluster.SkipDefinitions()
 	// Dependents can be of any type, so the server's warnings are not about one that the user chose.
 	o.selection.Everything = true
 	o.named = &selection.Named{Namespace: o.selection.Namespace}
@@ -116,10 +117,6 @@ func (o *gateOptions) newAssessor(r cluster.Reading, console *output.Console) (*
 
 // newWaiter starts to follow discovery, until ctx is done.
 func (o *gateOptions) newWaiter(ctx context.Context, p *output.Printer, options await.Options) (*await.Waiter, error) {
-	// For named objects, a category matters only if its policy holds up a deletion. That is not worth a request each second.
-	if o.named != nil && !o.goal.Delete {
-		o.cluster.SkipDefinitions()
-	}
 	// Building a kustomization swaps globals that the poller uses, so the files come first.
 	var prepare func(*discovery.Document) error
 	if o.input.given() {

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// ProtectsLabel names the category on each policy and binding.
-	ProtectsLabel = v1alpha1.GroupName + "/protects"
+	// protectsLabel names the category on each policy and binding.
+	protectsLabel = v1alpha1.GroupName + "/protects"
 	// needsServerLabel marks the bindings that pass a parameter.
 	needsServerLabel = v1alpha1.GroupName + "/needs-server"
 	// groupsAnnotation holds Flags.GroupPatterns on each binding.
@@ -78,10 +78,10 @@ func (r *Reader) Applied(ctx context.Context) (Applied, error) {
 
 // protects returns the name of the category that a binding of ours protects. It is empty for any other binding.
 func protects(binding *admissionv1.ValidatingAdmissionPolicyBinding) string {
-	if !strings.HasPrefix(binding.Spec.PolicyName, namePrefix) || binding.Labels[ProtectsLabel]+binding.Labels[needsServerLabel] == "" {
+	if !strings.HasPrefix(binding.Spec.PolicyName, namePrefix) || binding.Labels[protectsLabel]+binding.Labels[needsServerLabel] == "" {
 		return ""
 	}
-	return cmp.Or(selected(binding), binding.Labels[ProtectsLabel])
+	return cmp.Or(selected(binding), binding.Labels[protectsLabel])
 }
 
 // selected returns the category that a binding passes to its policy, if there is one.
@@ -107,7 +107,7 @@ func (p *Protection) gather(bindings []admissionv1.ValidatingAdmissionPolicyBind
 	var forObjects, hasParameter bool
 	for i := range policies {
 		policy := &policies[i]
-		if !bound.Has(policy.Name) && policy.Labels[ProtectsLabel] != p.Name {
+		if !bound.Has(policy.Name) && policy.Labels[protectsLabel] != p.Name {
 			continue
 		}
 		users, err := exemptUsers(policy)
@@ -162,10 +162,16 @@ func (p *Protection) denies(binding *admissionv1.ValidatingAdmissionPolicyBindin
 }
 
 // covers reports whether the objects of a member of the category are protected.
-func (p *Protection) covers(m v1alpha1.Member) bool {
-	return slices.ContainsFunc(p.bindings, func(b *admissionv1.ValidatingAdmissionPolicyBinding) bool {
-		return !p.isGuard(b.Spec.PolicyName) && p.denies(b, m) && (p.policies[b.Spec.PolicyName].Spec.ParamKind == nil || selected(b) == p.Name)
-	})
+func (p *Protection) covers(m v1alpha1.Member) bool { return p.covering(m) != "" }
+
+// covering names the policy that protects them, or is empty.
+func (p *Protection) covering(m v1alpha1.Member) string {
+	for _, b := range p.bindings {
+		if name := b.Spec.PolicyName; !p.isGuard(name) && p.denies(b, m) && (p.policies[name].Spec.ParamKind == nil || selected(b) == p.Name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // Covered returns the members whose objects are protected.

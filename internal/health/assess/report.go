@@ -15,8 +15,6 @@ import (
 	"github.com/kube-categories/kube-categories/internal/objects/unreadable"
 )
 
-const reasonNotDeleted = "NotDeleted"
-
 // Report counts all objects. It has copies of those that are shown or have warnings, and of all that they are dependents of.
 func (a *Assessor) Report(s *Assessment, shown func(*Object) bool) *health.Report {
 	report := &health.Report{Counted: health.Summary{Ready: s.onlyCounted()}}
@@ -49,7 +47,7 @@ func (a *Assessor) itemOf(o *Object) *health.Item {
 	switch {
 	case item.State != verdict.Ready && item.State != verdict.Unknown:
 	case a.Goal.Delete:
-		item.Reason, item.Message = reasonNotDeleted, whyNotDeleted(o)
+		item.Reason, item.Message = "NotDeleted", whyNotDeleted(o)
 	case o.entry.unmet != "" && !o.Dependent:
 		item.Reason, item.Message = "ConditionNotMet", o.entry.unmet
 	}
@@ -74,7 +72,7 @@ func whyNotDeleted(o *Object) string {
 	case o.parent != nil && o.parent.State != verdict.Terminating:
 		return fmt.Sprintf("it goes when %s does", describe(o.parent.entry.ref()))
 	case o.Dependent:
-		return "what made it has been deleted, but it is not being deleted"
+		return "it has outlived what made it"
 	}
 	return "it is not being deleted"
 }
