@@ -117,6 +117,7 @@ func TestOperators(t *testing.T) {
 			}
 		})
 	}
+	t.Run("the guides", func(t *testing.T) { testGuides(t, e) })
 	t.Run("Flux and cert-manager", func(t *testing.T) { testFluxLinks(t, e) })
 	t.Run("Crossplane", func(t *testing.T) { testCrossplaneLinks(t, e) })
 }
