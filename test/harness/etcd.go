@@ -41,7 +41,8 @@ var storedAs = map[string]string{
 
 func (s Stored) key() string {
 	directory := path.Join(s.Resource.Group, s.Resource.Resource)
-	if scheme.Scheme.IsGroupRegistered(s.Resource.Group) {
+	// A library that a test links can add CRDs to the scheme, but they are stored under their group.
+	if scheme.Scheme.IsGroupRegistered(s.Resource.Group) && s.Resource.Group != "apiextensions.k8s.io" {
 		directory = cmp.Or(storedAs[s.Resource.Resource], s.Resource.Resource)
 	}
 	return path.Join("/registry", directory, s.Namespace, s.Name)
