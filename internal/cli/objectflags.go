@@ -48,7 +48,7 @@ func (o *objectOptions) addFlags(cmd *cobra.Command, c cluster.Cluster) {
 	f.StringVar(&o.query.FieldSelector, "field-selector", "", "Select only objects with these fields, such as metadata.name=web.")
 	f.BoolVar(&o.terminating, "terminating", false, "Select only objects that are being deleted.")
 	f.BoolVar(&o.ignoreForbidden, "ignore-forbidden", false, "Do not fail because of types that you may not list.")
-	f.IntVar(&o.query.ChunkSize, "chunk-size", defaultChunkSize, "The most objects in one response. 0 turns paging off.")
+	f.IntVar(&o.query.ChunkSize, "chunk-size", defaultChunkSize, "The most objects in one response, which has fewer if they are large. 0 turns paging off.")
 }
 
 // complete refuses what every type would refuse, before any request is made.

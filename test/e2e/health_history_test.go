@@ -67,9 +67,7 @@ func healthHistory(e *env, p *pair) {
 	}
 	equal(e.t, served, []string{"Failed broken", "Failed current"})
 	// The server cannot tell that Job's pod from history, but the Job alerts.
-	plugin := e.try("category status all -n past -o name").stdout
-	contains(e.t, plugin, "cronjob.batch/broken", "job.batch/current", "pod/current-pod")
-	lacks(e.t, plugin, "evicted", "retried", "superseded")
+	equal(e.t, sorted(strings.Fields(e.try("category status all -n past -o name").stdout)), []string{"cronjob.batch/broken", "job.batch/current", "pod/current-pod"})
 	page, err := p.replicas[0].Get(e.t.Context(), "/metrics")
 	e.ok(err)
 	equal(e.t, strings.Count(string(page), `_since_timestamp_seconds{category="data.acme"`), 2)
