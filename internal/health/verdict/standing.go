@@ -64,7 +64,7 @@ func (b *Rulebook) standing(o *object, v Verdict, now time.Time) Standing {
 }
 
 func (o *object) standing(v Verdict) Standing {
-	s := Standing{State: v.State, Reason: v.Reason, Since: v.Since}
+	s := Standing{State: v.State, Reason: v.Reason, Since: v.Since, Settled: o.settled()}
 	switch v.State {
 	case Failed, Progressing:
 		s.Outage, s.Since = !o.isUnusedClaim(), o.unreadySince(v)
@@ -102,15 +102,23 @@ func (o *object) withoutHistory(s Standing) Standing {
 			s.Run = Run{Owner: owner.Name, OwnerUID: owner.UID, Began: earliest(o.Metadata.CreationTimestamp.time(), s.Since)}
 		}
 	case "CronJob.batch":
-		s.Settled = o.Status.time("lastSuccessfulTime")
-		if o.Metadata.Generation > 1 {
-			s.Settled = latest(s.Settled, cmp.Or(o.written("spec"), o.seen))
-		}
 		if (s.State == Failed || s.State == Unknown) && !o.Status.time("lastScheduleTime").After(s.Settled) {
 			return Standing{State: Ready, Settled: s.Settled}
 		}
 	}
 	return s
+}
+
+func (o *object) settled() time.Time {
+	if o.GroupKind().String() != "CronJob.batch" {
+		return time.Time{}
+	}
+	succeeded := o.Status.time("lastSuccessfulTime")
+	if o.Metadata.Generation <= 1 {
+		return succeeded
+	}
+	// An edit whose time is not recorded may have been just now.
+	return latest(succeeded, cmp.Or(o.written("spec"), o.seen))
 }
 
 // owner returns the object's controller, or else its first owner.
