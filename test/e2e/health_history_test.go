@@ -19,7 +19,8 @@ func healthHistory(e *env, p *pair) {
 	// In the JSON, "@HH" is that hour of one day.
 	add := func(apiVersion, kind, name, owner, metadata, body string) {
 		if ownerKind, ownerName, ok := strings.Cut(owner, "/"); ok {
-			metadata += fmt.Sprintf(`,"ownerReferences":[{"apiVersion":"v1","kind":%q,"name":%q,"uid":%[2]q,"controller":true}]`, ownerKind, ownerName)
+			group := map[string]string{"ReplicaSet": "apps", "Job": "batch", "CronJob": "batch"}[ownerKind]
+			metadata += fmt.Sprintf(`,"ownerReferences":[{"apiVersion":"%s/v1","kind":%q,"name":%q,"uid":%[3]q,"controller":true}]`, group, ownerKind, ownerName)
 		}
 		object := fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"metadata":{"namespace":"past","name":%q,"uid":%[3]q,%s},%s}`, apiVersion, kind, name, metadata, body)
 		for hour := 10; hour < 20; hour++ {
