@@ -24,6 +24,8 @@ const fewOwners = 2
 type Orphans struct {
 	// Poller, if set, is asked about a kind that the reading lacks, since its CRD may be newer.
 	Poller *Poller
+	// AfterObjects says that all the objects have been read already, so none has an owner that is newer than a list of owners.
+	AfterObjects bool
 
 	client *objects.Client
 	// everywhere lists owners across all namespaces.
@@ -86,6 +88,9 @@ func (o *Orphans) IsGone(ctx context.Context, owner metav1.OwnerReference, names
 	}
 	// The owner may be newer than the list.
 	if _, known := t.gone[owner.UID]; !known && t.Err == nil {
+		if o.AfterObjects && t.asked > fewOwners {
+			return true
+		}
 		one := objects.TypeIn(t.Type.Member, namespace)
 		one.Object, t.gone[owner.UID] = owner.Name, true
 		if o.read(ctx, t, one); t.Err != nil {

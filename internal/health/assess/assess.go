@@ -8,8 +8,8 @@ package assess
 import (
 	"context"
 	"errors"
-	"maps"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -57,8 +57,8 @@ type Assessor struct {
 	// listedNow holds the tables that the Look under way has listed. It is nil between Looks.
 	listedNow sets.Set[*table]
 	past      *past
-	// goneOwners and lookupFailures are what Infer has found, and what it could not read.
-	goneOwners     sets.Set[types.UID]
+	// goneOwners, with their kinds, are what Infer has found, and lookupFailures what it could not read.
+	goneOwners     map[types.UID]schema.GroupKind
 	lookupFailures []objects.Failure
 	// latest is the last assessment, which is outdated once something has changed.
 	latest   *Assessment
@@ -76,7 +76,7 @@ func (a *Assessor) Look(ctx context.Context, r cluster.Reading, wrap Wrapper) *A
 	a.ReadNamespace(ctx)
 	for a.listRest(ctx, a.Assess(r), wrap) {
 	}
-	maps.DeleteFunc(a.tables, func(_ objects.TypeKey, t *table) bool { return !a.listedNow.Has(t) && !t.isRefused() })
+	a.DropUnused(a.Assess(r))
 	a.listedNow, a.past.hasLooked = nil, true
 	a.Infer(ctx, a.Assess(r), nil)
 	return a.Assess(r)

@@ -4,9 +4,11 @@
 package assess
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kube-categories/kube-categories/internal/health"
+	"github.com/kube-categories/kube-categories/internal/health/links"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 )
@@ -41,13 +43,15 @@ type Type struct {
 	Departed bool
 
 	purpose purpose
-	table   *table
+	// isLinked is set if a link leads to it, whatever its purpose.
+	isLinked bool
+	table    *table
 }
 
-// Steers reports whether a change in the type can matter even while none of its objects is in the way.
+// AlwaysMatters reports whether a change in the type can matter even while none of its objects is in the way.
 // It can bring a new dependent or a new cause, and a Job can fail and be removed between two lists.
-func (s *Assessment) Steers(t Type) bool {
-	return t.purpose == linked || t.purpose == chosen && (s.named || objects.KindOf(t.Type).GroupKind() == jobKind)
+func (s *Assessment) AlwaysMatters(t Type) bool {
+	return t.isLinked || t.purpose == chosen && s.named || objects.KindOf(t.Type).GroupKind() == jobKind
 }
 
 // Object is an object that counts.
@@ -84,6 +88,16 @@ func (o *Object) restate(state verdict.State, reason, message string) {
 // descendsFrom is also true of the object itself. The receiver may be nil.
 func (o *Object) descendsFrom(ancestor *Object) bool {
 	return o != nil && (o == ancestor || o.parent.descendsFrom(ancestor))
+}
+
+// isApplying reports whether the object, or one above it, is on its way from one revision of its source
+// to the next, which may repair its dependents. The receiver may be nil.
+func (o *Object) isApplying() bool {
+	if o == nil {
+		return false
+	}
+	hasRevision := o.entry.links != nil && slices.ContainsFunc(o.entry.links.Needs, func(need links.Need) bool { return need.Revision != "" })
+	return hasRevision && o.State == verdict.Progressing || o.parent.isApplying()
 }
 
 func (o *Object) depth() int {

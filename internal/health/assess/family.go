@@ -97,11 +97,12 @@ func (f *family) addRoot(named objects.Ref) {
 	}
 }
 
-// adopt makes an object a dependent. Its parent is nil if that is gone.
+// adopt makes an object a dependent. Its parent is nil if that is gone. Of several parents, its controller is preferred.
 func (f *family) adopt(dependent found, parent *Object) {
 	o, isNew := f.add(dependent.entry, dependent.table)
 	o.Dependent = o.Dependent || isNew
-	if o.parent == nil && !parent.descendsFrom(o) {
+	isController := parent != nil && o.Owner != nil && o.Owner.UID == parent.UID
+	if (o.parent == nil || isController) && !parent.descendsFrom(o) {
 		o.parent = parent
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -60,27 +61,28 @@ func (a *Assessor) Infer(ctx context.Context, s *Assessment, due func(*Object) b
 }
 
 // findGoneOwners looks up the owners that are not among the objects. One that the user may not read is taken to exist.
-func (a *Assessor) findGoneOwners(ctx context.Context, s *Assessment) (sets.Set[types.UID], []objects.Failure) {
+func (a *Assessor) findGoneOwners(ctx context.Context, s *Assessment) (map[types.UID]schema.GroupKind, []objects.Failure) {
 	known := sets.New[types.UID]()
 	for _, o := range s.Objects {
 		if o.Own.State != verdict.Terminating {
 			known.Insert(o.UID)
 		}
 	}
-	byKind := map[string][]func() (types.UID, bool){}
-	orphans := cluster.NewOrphans(a.Client, a.scope.reading, a.scope.refs == nil && a.Namespace == "", a.Query.ChunkSize)
+	type lookup struct {
+		owner     metav1.OwnerReference
+		namespace string
+	}
+	byKind := map[schema.GroupKind][]lookup{}
 	for _, o := range s.Objects {
 		if o.Missing() || !o.entry.mayBeOrphan() {
 			continue
 		}
 		for _, owner := range o.Owners {
-			if known.Has(owner.UID) {
-				continue
+			if !known.Has(owner.UID) {
+				known.Insert(owner.UID)
+				ref := metav1.OwnerReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}
+				byKind[kindOf(owner)] = append(byKind[kindOf(owner)], lookup{ref, o.Namespace})
 			}
-			known.Insert(owner.UID)
-			byKind[owner.Kind] = append(byKind[owner.Kind], func() (types.UID, bool) {
-				return owner.UID, orphans.IsGone(ctx, metav1.OwnerReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}, o.Namespace)
-			})
 		}
 	}
 
@@ -88,14 +90,16 @@ func (a *Assessor) findGoneOwners(ctx context.Context, s *Assessment) (sets.Set[
 		mu    sync.Mutex
 		group errgroup.Group
 	)
-	gone := sets.New[types.UID]()
+	gone := map[types.UID]schema.GroupKind{}
+	orphans := cluster.NewOrphans(a.Client, a.scope.reading, a.scope.refs == nil && a.Namespace == "", a.Query.ChunkSize)
+	orphans.AfterObjects = true
 	group.SetLimit(ownerLookups)
-	for _, lookups := range byKind {
+	for kind, lookups := range byKind {
 		group.Go(func() error {
-			for _, lookup := range lookups {
-				if uid, isGone := lookup(); isGone {
+			for _, l := range lookups {
+				if orphans.IsGone(ctx, l.owner, l.namespace) {
 					mu.Lock()
-					gone.Insert(uid)
+					gone[l.owner.UID] = kind
 					mu.Unlock()
 				}
 			}

@@ -51,8 +51,12 @@ func (f *family) addLeftovers() {
 		f.search(want{namespace: s.namespace, labelSelector: selector, purpose: labelled}, collect)
 		// A tenant can still find what is left in their own namespace.
 		if denied && s.namespace == "" {
+			namespaces := sets.New[string]()
 			for _, maker := range makers {
-				f.search(want{namespace: maker.Namespace, labelSelector: selector, purpose: labelled}, collect)
+				namespaces.Insert(maker.Namespace)
+			}
+			for namespace := range namespaces {
+				f.search(want{namespace: namespace, labelSelector: selector, purpose: labelled}, collect)
 			}
 		}
 		f.adoptLeftovers(candidates, s.labels, makers)
@@ -76,11 +80,23 @@ func (f *family) adoptLeftovers(candidates []found, labels links.Labels, makers 
 	for _, c := range candidates {
 		present.Insert(c.entry.item.UID)
 	}
+	byName := map[string][]links.Ref{}
+	for _, maker := range makers {
+		byName[maker.Name] = append(byName[maker.Name], maker)
+	}
 	for _, c := range candidates {
 		// An object whose owner exists belongs wherever that does.
-		hasOwner := slices.ContainsFunc(c.entry.item.Owners, func(owner health.Owner) bool { return present.Has(owner.UID) })
-		if !hasOwner && slices.ContainsFunc(makers, func(maker links.Ref) bool { return f.wasMadeBy(c.entry, maker, labels) }) {
+		if slices.ContainsFunc(c.entry.item.Owners, func(owner health.Owner) bool { return present.Has(owner.UID) }) {
+			continue
+		}
+		likely := byName[c.entry.labels[labels.Name]]
+		for _, owner := range c.entry.item.Owners {
+			likely = slices.Concat(likely, byName[owner.Name])
+		}
+		if slices.ContainsFunc(likely, func(maker links.Ref) bool { return f.wasMadeBy(c.entry, maker, labels) }) {
 			f.adopt(c, nil)
+			// Its own dependents may lack the labels, and must still count once it has gone too.
+			f.addMade(c.entry.ref(), nil)
 		}
 	}
 }
@@ -88,7 +104,10 @@ func (f *family) adoptLeftovers(candidates []found, labels links.Labels, makers 
 // wasMadeBy allows for objects of two kinds that share a name, since no label gives the kind.
 func (f *family) wasMadeBy(e *entry, maker links.Ref, labels links.Labels) bool {
 	if e.links != nil && e.links.MadeBy.Name != "" {
-		return e.links.MadeBy == maker
+		// A composite names its claim, which does not rule out the Kustomization that made the claim.
+		if direct := f.entryFor(e.links.MadeBy.Kind); direct == nil || direct == f.entryFor(maker.Kind) {
+			return e.links.MadeBy == maker
+		}
 	}
 	ref := e.ref()
 	if slices.ContainsFunc(e.item.Owners, func(owner health.Owner) bool { return kindOf(owner) == maker.Kind && owner.Name == maker.Name }) {

@@ -102,7 +102,8 @@ func (g *Goal) Blocks(o *Object) bool {
 }
 
 func (g *Goal) givesUpOn(o *Object) bool {
-	return g.FailFast && o.State == verdict.Failed && !o.Repairable && !o.Undecided() && (g.Blocks(o) || o.Dependent && !g.Allow.Passes(o.State))
+	return g.FailFast && o.State == verdict.Failed && !o.Repairable && !o.Undecided() && !o.parent.isApplying() &&
+		(g.Blocks(o) || o.Dependent && !g.Allow.Passes(o.State))
 }
 
 func (g *Goal) progress(s *Assessment, o Outcome) string {

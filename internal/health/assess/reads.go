@@ -4,6 +4,8 @@
 package assess
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kube-categories/kube-categories/internal/objects"
@@ -73,29 +75,37 @@ func (r *reads) use(t objects.Type, why purpose) *table {
 	}
 	r.used[i].purpose = max(r.used[i].purpose, why)
 	r.used[i].Optional = r.used[i].purpose != chosen
+	r.used[i].isLinked = r.used[i].isLinked || why == linked
 	return table
 }
 
 // covering returns the table that has the wanted objects, or nil if it has yet to be read.
 func (r *reads) covering(w want) *table {
-	lists := r.usable(w)
-	for _, t := range lists {
-		if r.tables[t.Key()] != nil {
-			return r.ifCurrent(r.use(t, w.purpose))
-		}
+	t, ok := r.existing(w)
+	if !ok {
+		r.unmet = append(r.unmet, w)
+		return nil
 	}
-	r.unmet = append(r.unmet, w)
-	return nil
+	return r.ifCurrent(r.use(t, w.purpose))
 }
 
 // peek is covering for objects that are not worth a list of their own.
 func (r *reads) peek(w want) *table {
-	for _, t := range r.usable(w) {
-		if table := r.tables[t.Key()]; table != nil {
-			return r.ifCurrent(table)
-		}
+	if t, ok := r.existing(w); ok {
+		return r.ifCurrent(r.tables[t.Key()])
 	}
 	return nil
+}
+
+// existing returns the narrowest list that has the wanted objects and a table. So an object
+// stays in sight when a wider list is added, which may not have been read, or only for metadata.
+func (r *reads) existing(w want) (objects.Type, bool) {
+	for _, t := range slices.Backward(r.usable(w)) {
+		if r.tables[t.Key()] != nil {
+			return t, true
+		}
+	}
+	return objects.Type{}, false
 }
 
 // ifCurrent hides a table that the Look under way has yet to list.

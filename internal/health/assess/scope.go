@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kube-categories/kube-categories/internal/cluster"
 	"github.com/kube-categories/kube-categories/internal/health/links"
@@ -89,6 +90,10 @@ func (a *Assessor) take(r cluster.Reading) {
 	for _, t := range s.chosen {
 		delete(s.departed, t.Key())
 	}
+	// An owner was taken for gone if its kind was not served, which its CRD may since have changed.
+	maps.DeleteFunc(a.goneOwners, func(_ types.UID, kind schema.GroupKind) bool {
+		return old.reading.Resources.Get(old.kinds[kind].Name) == nil && r.Resources.Get(s.kinds[kind].Name) != nil
+	})
 	a.scope, a.outdated = s, true
 }
 
@@ -101,7 +106,6 @@ func (a *Assessor) Hold(r cluster.Reading, t objects.Type) {
 // Release stops counting a departed type.
 func (a *Assessor) Release(t objects.Type) {
 	delete(a.scope.departed, t.Key())
-	delete(a.tables, t.Key())
 	if a.scope.reading.Resources.Get(t.Name) == nil {
 		delete(a.scope.kinds, objects.KindOf(t).GroupKind())
 	}

@@ -43,7 +43,7 @@ func (w *walk) judgeAll() {
 // findOrphan marks an object whose owners are all gone. Nothing in it shows that the garbage collector is being denied.
 func (w *walk) findOrphan(o *Object) {
 	// A removed Job has no table.
-	if o.table == nil || !o.entry.mayBeOrphan() || slices.ContainsFunc(o.Owners, func(owner health.Owner) bool { return !w.goneOwners.Has(owner.UID) }) {
+	if o.table == nil || !o.entry.mayBeOrphan() || slices.ContainsFunc(o.Owners, func(owner health.Owner) bool { return w.goneOwners[owner.UID].Empty() }) {
 		return
 	}
 	owner := describe(links.Ref{Kind: kindOf(*o.Owner), Name: o.Owner.Name})

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/kube-categories/kube-categories/internal/health/links"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
 	"github.com/kube-categories/kube-categories/internal/objects"
 )
@@ -39,6 +40,21 @@ func (a *Assessor) table(t objects.Type) *table {
 // isRefused is not true of a list that has worked before, since a server that is starting refuses everyone.
 func (t *table) isRefused() bool {
 	return !t.listed && (apierrors.IsForbidden(t.err) || apierrors.IsMethodNotSupported(t.err))
+}
+
+// DropUnused forgets the tables that an assessment does not use, since nothing keeps them current.
+// It keeps the refusal of a wide list, so that the list is not tried again.
+func (a *Assessor) DropUnused(s *Assessment) {
+	used := make(sets.Set[*table], len(s.Types))
+	for _, t := range s.Types {
+		used.Insert(t.table)
+	}
+	for key, t := range a.tables {
+		if !used.Has(t) && (key.Object != "" || !t.isRefused()) {
+			delete(a.tables, key)
+			a.outdated = true
+		}
+	}
 }
 
 // ObjectQuery returns the query whose events Apply takes.
@@ -132,7 +148,7 @@ func (a *Assessor) applyTo(t *table, event watch.EventType, object objects.Item)
 	if a.Gate && !a.Goal.Delete {
 		a.noteEnd(e, old, object)
 	}
-	if a.dropsReady() && !object.Type.Optional && e.staysReady() {
+	if a.dropsReady() && !object.Type.Optional && e.canBeCounted() {
 		t.onlyCounted++
 		return false
 	}
@@ -140,9 +156,9 @@ func (a *Assessor) applyTo(t *table, event watch.EventType, object objects.Item)
 	return e.links != nil || e.item.Own.Unproven || a.Goal.Blocks(&Object{Item: e.item, entry: e})
 }
 
-// staysReady reports whether an object is Ready, whatever other objects show.
-func (e *entry) staysReady() bool {
-	return e.item.State == verdict.Ready && !e.refers && !e.mayBeOrphan() && e.links == nil
+// canBeCounted reports whether an object is Ready whatever other objects show, and is unlikely to be looked up for them.
+func (e *entry) canBeCounted() bool {
+	return e.item.State == verdict.Ready && !e.refers && !e.mayBeOrphan() && e.links == nil && !links.IsNeeded(e.ref().Kind.Group)
 }
 
 func (a *Assessor) remove(t *table, name types.NamespacedName) {

@@ -78,6 +78,7 @@ func (i *interval) Tick(ctx context.Context, follower *objects.Follower) (bool, 
 		}
 	}
 	follower.Set(types)
+	i.Assessor.DropUnused(i.assessment)
 	if since := i.settling.since; i.isSettling() && time.Since(since) >= i.Settle && i.proving != since {
 		i.proving = since
 		follower.CatchUp()
@@ -121,7 +122,7 @@ func (i *interval) typesToFollow() []objects.Type {
 	var types []objects.Type
 	for _, t := range i.assessment.Types {
 		key := t.Key()
-		if !i.outcome.Excused.Has(key) && (all || i.assessment.Steers(t) || i.outcome.Unreadable.Has(key) || i.outcome.ByType[key].Left > 0) {
+		if !i.outcome.Excused.Has(key) && (all || i.assessment.AlwaysMatters(t) || i.outcome.Unreadable.Has(key) || i.outcome.ByType[key].Left > 0) {
 			types = append(types, t.Type)
 		}
 	}

@@ -62,6 +62,9 @@ type model struct {
 	forbidden map[string]bool
 	// link, while it is set, holds back every answer and event until it is closed.
 	link chan struct{}
+	// known holds, by resource, the types of other groups than example.com. lists counts the lists of each resource.
+	known map[string]discovery.GroupVersion
+	lists map[string]int
 }
 
 type modelObject struct {
@@ -70,11 +73,14 @@ type modelObject struct {
 	ready        bool
 	// owners is the content of ownerReferences.
 	owners string
+	// labels is the content of its labels, and fields, if set, takes the place of its status.
+	labels, fields string
 }
 
 func (o modelObject) encode() string {
 	phase := map[bool]string{true: "Ready", false: "Pending"}[o.ready]
-	return fmt.Sprintf(`{"metadata":{"name":%q,"uid":"%d","resourceVersion":"%d","ownerReferences":[%s]},"status":{"phase":%q}}`, o.name, o.uid, o.version, o.owners, phase)
+	return fmt.Sprintf(`{"metadata":{"name":%q,"uid":"%d","resourceVersion":"%d","labels":{%s},"ownerReferences":[%s]},%s}`,
+		o.name, o.uid, o.version, o.labels, o.owners, cmp.Or(o.fields, fmt.Sprintf(`"status":{"phase":%q}`, phase)))
 }
 
 type modelEvent struct {
@@ -95,6 +101,7 @@ type modelWatch struct {
 func newModel(seed uint64) *model {
 	m := &model{rng: rand.New(rand.NewPCG(seed, 0)), objects: map[string]map[string]modelObject{}, watches: map[*modelWatch]bool{}, version: 1}
 	m.outside, m.unserved, m.deleted, m.forbidden = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	m.known, m.lists = map[string]discovery.GroupVersion{}, map[string]int{}
 	m.join()
 	return m
 }
@@ -116,6 +123,15 @@ func (m *model) join() string {
 	return name
 }
 
+// serve adds a type that is given as KIND.GROUP. Its resource is the kind in lower case, with an s.
+func (m *model) serve(kind string, categories ...string) {
+	kind, group, _ := strings.Cut(kind, ".")
+	r := discovery.Resource{Plural: strings.ToLower(kind) + "s", Kind: kind, Categories: categories, Verbs: []string{"list", "watch"}, HasStatus: kind != "ConfigMap"}
+	m.objects[r.Plural] = map[string]modelObject{}
+	m.known[r.Plural] = discovery.GroupVersion{Group: group, Version: "v1", Resources: []discovery.Resource{r}}
+	m.discover()
+}
+
 // unserve takes a resource out of discovery, and leaves its objects alone.
 func (m *model) unserve(resource string) {
 	m.unserved[resource] = true
@@ -124,35 +140,58 @@ func (m *model) unserve(resource string) {
 }
 
 func (m *model) discover() {
-	gv := discovery.GroupVersion{Group: "example.com", Version: "v1"}
+	groups := []discovery.GroupVersion{{Group: "example.com", Version: "v1"}}
 	for _, name := range slices.Sorted(maps.Keys(m.objects)) {
 		r := discovery.Resource{Plural: name, Kind: name, Namespaced: m.namespace != 0, Verbs: []string{"list", "watch"}}
 		if !m.outside[name] {
 			r.Categories = []string{"sea"}
 		}
-		if !m.unserved[name] {
-			gv.Resources = append(gv.Resources, r)
+		gv, known := m.known[name]
+		if !known {
+			gv = discovery.GroupVersion{Group: "example.com", Resources: []discovery.Resource{r}}
+		}
+		switch i := slices.IndexFunc(groups, func(other discovery.GroupVersion) bool { return other.Group == gv.Group }); {
+		case m.unserved[name]:
+		case i < 0:
+			groups = append(groups, gv)
+		default:
+			groups[i].Resources = slices.Concat(groups[i].Resources, gv.Resources)
 		}
 	}
-	m.doc = &discovery.Document{Conditional: true, GroupVersions: []discovery.GroupVersion{gv}}
+	m.doc = &discovery.Document{Conditional: true, GroupVersions: groups}
 }
 
 func (m *model) put(resource, name string, ready bool) {
+	m.edit(resource+"/"+name, func(o *modelObject) { o.ready = ready })
+}
+
+// edit changes or creates an object that is given as RESOURCE/NAME.
+func (m *model) edit(object string, change func(*modelObject)) {
+	resource, name, _ := strings.Cut(object, "/")
 	m.version++
-	old, exists := m.objects[resource][name]
-	o := modelObject{name: name, uid: cmp.Or(old.uid, m.version), version: m.version, ready: ready, owners: old.owners}
+	o, exists := m.objects[resource][name]
+	o.name, o.uid, o.version = name, cmp.Or(o.uid, m.version), m.version
+	change(&o)
 	m.objects[resource][name] = o
 	m.publish(resource, map[bool]string{true: "MODIFIED", false: "ADDED"}[exists], o)
 }
 
-// own makes one object the owner of another. Both are given as RESOURCE/NAME.
+// write gives an object its spec and status.
+func (m *model) write(object, fields string) {
+	m.edit(object, func(o *modelObject) { o.fields = fields })
+}
+
+// own adds an owner to an object. The first is its controller.
 func (m *model) own(owner, dependent string) {
-	ownerResource, ownerName, _ := strings.Cut(owner, "/")
-	resource, name, _ := strings.Cut(dependent, "/")
-	o := m.objects[resource][name]
-	o.owners = fmt.Sprintf(`{"apiVersion":"example.com/v1","kind":%q,"name":%q,"uid":"%d"}`, ownerResource, ownerName, m.objects[ownerResource][ownerName].uid)
-	m.objects[resource][name] = o
-	m.put(resource, name, o.ready)
+	resource, name, _ := strings.Cut(owner, "/")
+	apiVersion, kind := "example.com/v1", resource
+	if gv, known := m.known[resource]; known {
+		apiVersion, kind = gv.ID().String(), gv.Resources[0].Kind
+	}
+	m.edit(dependent, func(o *modelObject) {
+		ref := fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"name":%q,"uid":"%d","controller":%t}`, apiVersion, kind, name, m.objects[resource][name].uid, o.owners == "")
+		o.owners = strings.TrimPrefix(o.owners+","+ref, ",")
+	})
 }
 
 // pass returns once the link lets something through.
@@ -278,10 +317,14 @@ func (m *model) token(rest listRest) string {
 }
 
 func (m *model) list(resource string, r *http.Request) (int, string) {
+	m.lists[resource]++
 	if m.faulty && m.rng.IntN(8) == 0 {
 		return http.StatusServiceUnavailable, failure(http.StatusServiceUnavailable, "")
 	}
 	rest := m.snapshot(resource, "")
+	if name, byName := strings.CutPrefix(r.FormValue("fieldSelector"), "metadata.name="); byName {
+		rest.objects = slices.DeleteFunc(rest.objects, func(o modelObject) bool { return o.name != name })
+	}
 	if i, err := strconv.Atoi(r.FormValue("continue")); err == nil {
 		if rest = m.pages[i]; m.faulty && len(rest.objects) > 0 && m.rng.IntN(4) == 0 {
 			// The token has expired, and an object that was on an earlier page has gone.
@@ -299,7 +342,11 @@ func (m *model) list(resource string, r *http.Request) (int, string) {
 	limit, _ := strconv.Atoi(r.FormValue("limit"))
 	var items []string
 	for ; len(items) < limit && len(rest.objects) > 0; rest.objects = rest.objects[1:] {
-		items = append(items, rest.objects[0].encode())
+		o := rest.objects[0]
+		if strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadata") {
+			o.fields = `"kind":"PartialObjectMetadata"`
+		}
+		items = append(items, o.encode())
 	}
 	var token string
 	if len(rest.objects) > 0 {

@@ -85,6 +85,13 @@ func (e *Entry) fits(kind schema.GroupKind, categories []string) bool {
 // IsBuiltIn reports whether a kind is one of Kubernetes' own.
 func IsBuiltIn(kind schema.GroupKind) bool { return scheme.Scheme.IsGroupRegistered(kind.Group) }
 
+// IsNeeded reports whether some kind needs the objects of a group.
+func IsNeeded(group string) bool {
+	return slices.ContainsFunc(table(), func(e *Entry) bool {
+		return slices.ContainsFunc(e.Needs, func(l link) bool { return l.Group == group })
+	})
+}
+
 // Holders returns the kinds that can prevent another object's deletion.
 func Holders() []Kind {
 	var kinds []Kind
