@@ -67,10 +67,7 @@ func (a *Assessor) explainFromBelow(ctx context.Context, s *Assessment, report *
 
 // isWorse prefers, in one state, the object that is further down, since those above it only repeat that it is not ready.
 func isWorse(o, other *Object) bool {
-	return cmp.Or(
-		cmp.Compare(slices.Index(verdict.States, o.State), slices.Index(verdict.States, other.State)),
-		cmp.Compare(other.depth(), o.depth()), cmp.Compare(o.Name, other.Name),
-	) < 0
+	return cmp.Or(gravestFirst(o.State, other.State), cmp.Compare(other.depth(), o.depth()), cmp.Compare(o.Name, other.Name)) < 0
 }
 
 func addCause(item, cause *health.Item) {

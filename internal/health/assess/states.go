@@ -95,7 +95,7 @@ func (w *walk) holdAgainstNeeds(o *Object) {
 	}
 }
 
-// needing returns an object's item, with the first trouble among the objects that it needs.
+// needing returns an object's item, with the gravest trouble among the objects that it needs.
 func (w *walk) needing(e *entry) *health.Item {
 	item := w.current(e)
 	if e.links == nil || item.Own.ByUser || item.State == verdict.Terminating || item.State == verdict.Suspended {
@@ -106,13 +106,20 @@ func (w *walk) needing(e *entry) *health.Item {
 	}
 	// In a cycle, an object meets itself as it is.
 	w.withNeeds[e] = item
+	var troubles []trouble
 	for _, need := range e.links.Needs {
-		// Every need is looked up, so that all are read in one round.
-		if t, ok := w.troubleOf(need, item); ok && w.withNeeds[e] == item {
-			w.withNeeds[e] = t.applyTo(item)
+		if t, ok := w.troubleOf(need, item); ok {
+			troubles = append(troubles, t)
 		}
 	}
+	if len(troubles) > 0 {
+		w.withNeeds[e] = slices.MinFunc(troubles, func(a, b trouble) int { return gravestFirst(a.State, b.State) }).applyTo(item)
+	}
 	return w.withNeeds[e]
+}
+
+func gravestFirst(a, b verdict.State) int {
+	return cmp.Compare(slices.Index(verdict.States, a), slices.Index(verdict.States, b))
 }
 
 // trouble is what is wrong with a needed object, and the state that it gives to one that needs it.

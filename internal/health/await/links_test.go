@@ -9,7 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/assess"
+	"github.com/kube-categories/kube-categories/internal/health/verdict"
 )
 
 const (
@@ -60,6 +62,15 @@ func TestWaitFollowsLinks(t *testing.T) {
 				m.write("kustomizations/app", applied("3", ""))
 			}},
 			met: true, want: "2 of 2 ready",
+		},
+		"a source that is allowed to be suspended hides no failure": {
+			options: options{Allow: health.Tolerance{verdict.Suspended}}, objects: []string{"kustomizations/app"},
+			steps: []func(*model){func(m *model) {
+				serveFlux(m)
+				m.write("gitrepositorys/git", `"spec":{"suspend":true},`+offers("1"))
+				m.write("kustomizations/app", `"spec":{"sourceRef":{"kind":"GitRepository","name":"git"},"dependsOn":[{"name":"typo"}]},`+isReady)
+			}},
+			want: "0 of 1 ready",
 		},
 		"an owner's type is served late": {
 			steps: []func(*model){func(m *model) {
