@@ -132,7 +132,8 @@ func (w *walk) troubleOf(need links.Need, item *health.Item) (trouble, bool) {
 	t, result := trouble{ref: need.Ref}, w.find(need.Ref, linked)
 	if result.absent {
 		t.Verdict = verdict.Verdict{State: verdict.Failed, Reason: need.Kind.Kind + "NotFound", Message: describe(need.Ref) + " not found"}
-		return t, true
+		// A kind that is not served can be meant, since an external issuer needs no CRD.
+		return t, result.table != nil || need.Always || item.State != verdict.Ready
 	} else if result.entry == nil {
 		return t, false
 	}

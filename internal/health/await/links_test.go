@@ -52,6 +52,13 @@ func TestWaitFollowsLinks(t *testing.T) {
 			}, func(m *model) { m.write("issuers/ca", isReady) }},
 			met: true, want: "2 of 2 ready",
 		},
+		"an external issuer has no CRD": {
+			steps: []func(*model){func(m *model) {
+				m.serve("Certificate.cert-manager.io", "sea")
+				m.write("certificates/web", `"spec":{"issuerRef":{"name":"ca","kind":"Signer","group":"pki.example"}},`+isReady)
+			}},
+			met: true, want: "1 of 1 ready",
+		},
 		"a source in the category moves on": {
 			steps: []func(*model){func(m *model) {
 				serveFlux(m)
