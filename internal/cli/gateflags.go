@@ -149,5 +149,6 @@ func (o *gateOptions) print(ctx context.Context, p *output.Printer, assessor *as
 	}
 	options.WithNamespace = slices.ContainsFunc(r.Sorted(), func(item *health.Item) bool { return item.Namespace != "" && item.Namespace != o.selection.Namespace })
 	options.ListUnknown = options.ListUnknown || o.named != nil
+	options.Now = assessor.Judge.Now()
 	return report.Print(p, r, options)
 }

@@ -37,7 +37,7 @@ func (f *fixture) answer(t *testing.T, r *health.Report, withLogs bool) (string,
 		t.Errorf("Explain made %v of %v", r.Summary(), decided)
 	}
 	var out strings.Builder
-	if err := report.Print(&output.Printer{Console: output.NewConsole(&out, io.Discard)}, r, report.Options{WithNamespace: f.recording.Namespace == ""}); err != nil {
+	if err := report.Print(&output.Printer{Console: output.NewConsole(&out, io.Discard)}, r, report.Options{Now: f.client.Now(), WithNamespace: f.recording.Namespace == ""}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String(), decided

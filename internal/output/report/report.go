@@ -14,6 +14,8 @@ import (
 
 // Options say how a report is printed.
 type Options struct {
+	// Now is the cluster's time, from which the table counts ages.
+	Now           time.Time
 	WithNamespace bool
 	// ListUnknown gives Unknown objects rows in the table, where they are otherwise counted by type.
 	ListUnknown bool
@@ -37,7 +39,7 @@ func Print(p *output.Printer, r *health.Report, o Options) error {
 	d := &document{Complete: r.Complete, Summary: r.Summary(), Items: append([]*health.Item{}, r.Sorted()...)}
 	switch {
 	case p.Format.IsTable():
-		return p.Lines(d.table(p, o, time.Now())...)
+		return p.Lines(d.table(p, o)...)
 	case p.Format != output.Name:
 		return output.Items(p, d.Items, func(items []*health.Item) *document {
 			return &document{Complete: d.Complete, Summary: d.Summary, Items: items}

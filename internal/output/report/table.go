@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -44,7 +43,7 @@ const (
 type cells [columns]string
 
 // table returns the lines for a terminal. With -o wide each object has one line, and its whole message.
-func (d *document) table(p *output.Printer, o Options, now time.Time) []string {
+func (d *document) table(p *output.Printer, o Options) []string {
 	wide := p.Format == output.Wide
 	var listed, unknown []*health.Item
 	for _, item := range o.withoutMereWarnings(d.Items) {
@@ -57,7 +56,7 @@ func (d *document) table(p *output.Printer, o Options, now time.Time) []string {
 	rows := arrange(listed, !wide)
 	all := make([]cells, len(rows), len(rows)+1)
 	for i, r := range rows {
-		all[i] = cells{r.namespace(), r.name(), string(r.items[0].State), r.age(now)}
+		all[i] = cells{r.namespace(), r.name(), string(r.items[0].State), r.age(o.Now)}
 	}
 	header := cells{"NAMESPACE", "NAME", "STATE", "SINCE"}
 	withNamespace := o.WithNamespace && slices.ContainsFunc(listed, func(item *health.Item) bool { return item.Namespace != "" })

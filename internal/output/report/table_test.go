@@ -42,7 +42,7 @@ func tableOf(format output.Format, withNamespace bool, items ...*health.Item) st
 		*report.Summary.Count(item.State)++
 	}
 	p := &output.Printer{Console: output.NewConsole(io.Discard, io.Discard), Format: format}
-	return strings.Join(report.table(p, Options{WithNamespace: withNamespace}, now), "\n")
+	return strings.Join(report.table(p, Options{Now: now, WithNamespace: withNamespace}), "\n")
 }
 
 func in(namespace string, i *health.Item) *health.Item {
