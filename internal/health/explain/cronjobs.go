@@ -147,16 +147,28 @@ func ofEarlierTemplate(job *workload, l lookup) *finding {
 
 func lastRunOfEarlierTemplate(cronJob *workload, l lookup) *finding {
 	owned, p := jobs.all(l, ownedBy(cronJob.uid))
-	if p != present {
+	if p == unreadable {
 		return nil
 	}
-	last := slices.MaxFunc(owned, func(a, b *workload) int { return a.created.Compare(b.created) })
-	refused := newest(cronJobFailures, l, cronJob.uid, func(e *event) bool { return e.last.After(last.created) && !e.last.Before(cronJob.specWritten) })
-	if last.created.Before(cronJob.lastScheduled) || last.failed.IsZero() || refused != nil || ofEarlierTemplate(last, l) == nil {
+	last := &workload{}
+	if p == present {
+		last = slices.MaxFunc(owned, func(a, b *workload) int { return a.created.Compare(b.created) })
+	}
+	if newest(cronJobFailures, l, cronJob.uid, func(e *event) bool { return e.last.After(last.created) && !e.last.Before(cronJob.specWritten) }) != nil {
 		return nil
 	}
-	e := reference("Job", last.name, "its last run failed, but its template has been changed since")
-	f := &finding{state: verdict.Ready, reason: "EarlierTemplate", message: e.Message, evidence: []health.Evidence{e}}
+	f := &finding{state: verdict.Ready, reason: "EarlierTemplate"}
+	switch gone := last.created.Before(cronJob.lastScheduled); {
+	case !gone && !last.failed.IsZero() && ofEarlierTemplate(last, l) != nil:
+		f.message = "its last run failed, but its template has been changed since"
+		f.evidence = []health.Evidence{reference("Job", last.name, f.message)}
+	// The status is last written when a run ends. Without the Job, nothing shows whether a later edit was to the template.
+	case gone && cronJob.generation > 1 && !cronJob.statusWritten.IsZero() && cronJob.specWritten.After(cronJob.statusWritten):
+		f.message = "it has been changed since its last run"
+		f.fault(true, "NoSuccess", reference("Job", "", "its last Job is gone without a recorded success, and it has not run since it was changed"))
+	default:
+		return nil
+	}
 	if cronJob.paused {
 		f.state, f.reason = verdict.Suspended, "Suspended"
 	}

@@ -37,8 +37,8 @@ type workload struct {
 	revision string
 	// behind is set if its controller has yet to see its spec.
 	behind bool
-	// specWritten is when someone last wrote to its spec, if the object records that.
-	specWritten                time.Time
+	// specWritten and statusWritten are when someone last wrote to those parts, if the object records that.
+	specWritten, statusWritten time.Time
 	generation                 int64
 	updated, partition         int
 	onDelete, parallel, paused bool
@@ -136,11 +136,7 @@ func decodeWorkload(encoded []byte) *workload {
 		paused:    spec.Paused || spec.Suspend,
 		exclusive: spec.ConcurrencyPolicy == "Forbid",
 	}
-	for _, entry := range o.Metadata.ManagedFields {
-		if entry.Time != nil && entry.Time.After(w.specWritten) && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)) {
-			w.specWritten = entry.Time.Time
-		}
-	}
+	w.specWritten, w.statusWritten = lastWrite(&o.Metadata, "spec"), lastWrite(&o.Metadata, "status")
 	if owner := metav1.GetControllerOfNoCopy(&o.Metadata); owner != nil {
 		w.ownerKind, w.ownerUID = owner.Kind, owner.UID
 		w.scheduled = owner.Kind == "CronJob" && annotations["cronjob.kubernetes.io/instantiate"] != "manual"
@@ -155,4 +151,15 @@ func decodeWorkload(encoded []byte) *workload {
 		}
 	}
 	return w
+}
+
+// lastWrite returns when a manager of a field last changed the object.
+func lastWrite(m *metav1.ObjectMeta, field string) (last time.Time) {
+	key := []byte(`"f:` + field + `"`)
+	for _, entry := range m.ManagedFields {
+		if entry.Time != nil && entry.Time.After(last) && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), key) {
+			last = entry.Time.Time
+		}
+	}
+	return last
 }

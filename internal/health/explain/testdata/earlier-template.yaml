@@ -39,3 +39,25 @@
   subject: *cron
   objects: [*job]
   events: [{reason: FailedCreate, last: T+120}]
+- name: it has been changed, and the failed Job is gone
+  subject: &changed
+    <<: *cron
+    metadata: {name: nightly, generation: 2, managedFields: [&ended {time: T+70, fieldsV1: {"f:status": {}}}, &edit {time: T+90, fieldsV1: {"f:spec": {}}}]}
+  want: &unproven 'Ready EarlierTemplate: it has been changed since its last run ! NoSuccess: its last Job is gone without a recorded success, and it has not run since it was changed'
+- name: only an older Job is left
+  subject: *changed
+  objects: [{<<: *job, metadata: {creationTimestamp: T+0, ownerReferences: [{kind: CronJob, uid: nightly, controller: true}]}, status: {conditions: [{type: Complete, status: "True"}]}}]
+  want: *unproven
+- name: the Job is there, and shows that the change was not to the template
+  subject: {<<: *changed, spec: {jobTemplate: {spec: *old}}}
+  objects: [*job]
+- name: the run that was due began only after the change
+  subject: {<<: *cron, metadata: {name: nightly, generation: 2, managedFields: [{<<: *ended, time: T+100}, *edit]}}
+- name: only its labels have changed
+  subject: {<<: *cron, metadata: {name: nightly, generation: 1, managedFields: [*ended, *edit]}}
+- name: Jobs that may not be read are not gone
+  subject: *changed
+  denied: [jobs]
+- name: the Job is gone, and the new template is refused
+  subject: *changed
+  events: [{reason: FailedCreate, last: T+120}]
