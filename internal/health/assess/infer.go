@@ -113,5 +113,5 @@ func (a *Assessor) findGoneOwners(ctx context.Context, s *Assessment) (map[types
 }
 
 func (a *Assessor) explainer() *explain.Explainer {
-	return explain.New(a.Client, a.scope.reading.Document)
+	return explain.New(a.Client, a.scope.reading.Document, a.Judge)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
+	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/test/recorded"
 )
 
@@ -108,7 +110,7 @@ func TestChecks(t *testing.T) {
 				item := find(f.collect(t), all[0])
 				f.deny(tc.Denied...)
 				fetcher := &fetcher{Explainer: f.Explainer, namespaces: sets.New("shop", "default", "")}
-				cache := newCache(f.client.Now, func(q *query, namespace string, each func(string, []byte)) bool {
+				cache := newCache(f.judge, func(q *query, namespace string, each func(objects.Item)) bool {
 					return fetcher.list(t.Context(), q, namespace, each)
 				})
 				cache.allows = func(reader *check, q *query) bool {
@@ -216,6 +218,24 @@ func TestAUsersRuleOverrulesTheChecks(t *testing.T) {
 	items[0].Own.ByUser = true
 	if f.Decide(t.Context(), items); items[0].State != verdict.Ready || Decides(items[0]) || len(f.requests) > 0 {
 		t.Errorf("got %s after %d requests", describeItem(items[0]), len(f.requests))
+	}
+}
+
+func TestAUsersRuleForPodsHoldsForTheirWorkload(t *testing.T) {
+	path, rules := filepath.Join(t.TempDir(), "rules.yaml"), verdict.NewRulebook()
+	if err := os.WriteFile(path, []byte(`[{apiVersion: v1, kind: Pod, current: "true"}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := rules.AddFile(path); err != nil {
+		t.Fatal(err)
+	}
+	f := newFixture(t, &recorded.Recording{Objects: casesOf(t, &crashingPods)[0].objects("shop"), Recorded: caseNow})
+	items := f.collect(t, "deployments.apps").Sorted()
+	for book, want := range map[*verdict.Rulebook]verdict.State{verdict.NewRulebook(): verdict.Failed, rules: verdict.Ready} {
+		f.judgeBy(book)
+		if f.Decide(t.Context(), items); items[0].State != want {
+			t.Errorf("got %s, want %s", describeItem(items[0]), want)
+		}
 	}
 }
 

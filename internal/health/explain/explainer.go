@@ -31,11 +31,12 @@ const (
 type Explainer struct {
 	client *objects.Client
 	doc    *discovery.Document
+	judge  *health.Judge
 }
 
-// New returns an Explainer for the cluster that doc describes.
-func New(client *objects.Client, doc *discovery.Document) *Explainer {
-	return &Explainer{client: client, doc: doc}
+// New returns an Explainer for the cluster that doc describes. The judge gives the verdicts on a workload's pods.
+func New(client *objects.Client, doc *discovery.Document, judge *health.Judge) *Explainer {
+	return &Explainer{client: client, doc: doc, judge: judge}
 }
 
 // Decide gives each item the state that other objects call for, or else its own. A user's rule has the last word.
@@ -66,7 +67,7 @@ func (e *Explainer) run(ctx context.Context, items []*health.Item, checks []*che
 	}
 	// The Events of cluster-scoped objects are in the default namespace.
 	f := &fetcher{Explainer: e, namespaces: sets.KeySet(byNamespace).Insert("", metav1.NamespaceDefault)}
-	c := newCache(e.client.Now, func(q *query, namespace string, each func(string, []byte)) bool {
+	c := newCache(e.judge, func(q *query, namespace string, each func(objects.Item)) bool {
 		return f.list(ctx, q, namespace, each)
 	})
 
@@ -96,7 +97,7 @@ type fetcher struct {
 	failures []objects.Failure
 }
 
-func (f *fetcher) list(ctx context.Context, q *query, namespace string, each func(string, []byte)) bool {
+func (f *fetcher) list(ctx context.Context, q *query, namespace string, each func(objects.Item)) bool {
 	if !f.serves(q) {
 		return false
 	}
@@ -104,7 +105,7 @@ func (f *fetcher) list(ctx context.Context, q *query, namespace string, each fun
 	failures, _ := f.client.List(ctx, []objects.Type{{Member: q.member, Namespace: namespace}}, options, func(b objects.Batch) error {
 		for _, object := range b.Items {
 			if f.namespaces.Has(object.Namespace) {
-				each(object.Namespace, object.JSON())
+				each(object)
 			}
 		}
 		return nil

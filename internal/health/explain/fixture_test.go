@@ -64,8 +64,15 @@ func newFixture(t *testing.T, r *recorded.Recording) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.Explainer = New(client, doc)
+	f.Explainer = New(client, doc, nil)
+	f.judgeBy(verdict.NewRulebook())
 	return f
+}
+
+func (f *fixture) judgeBy(rules *verdict.Rulebook) {
+	f.judge = health.NewJudge(rules)
+	f.judge.Learn(f.doc)
+	f.judge.SetClock(f.client.Now)
 }
 
 func (f *fixture) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -119,9 +126,7 @@ func (o objectFields) Get(field string) string {
 // collect judges each object of the named types alone, or of all types.
 func (f *fixture) collect(t *testing.T, names ...string) *health.Report {
 	t.Helper()
-	judge, report := health.NewJudge(verdict.NewRulebook()), &health.Report{Complete: true}
-	judge.Learn(f.doc)
-	judge.SetClock(f.client.Now)
+	report := &health.Report{Complete: true}
 	var types []objects.Type
 	for _, m := range f.members {
 		if m.Name != "events" && (len(names) == 0 || slices.Contains(names, m.Name)) {
@@ -130,7 +135,7 @@ func (f *fixture) collect(t *testing.T, names ...string) *health.Report {
 	}
 	failures, _ := f.client.List(t.Context(), types, objects.Query{Whole: func(objects.Type) bool { return true }}, func(b objects.Batch) error {
 		for _, object := range b.Items {
-			item := health.NewItem(object, judge.Of(object))
+			item := health.NewItem(object, f.judge.Of(object))
 			if Needs(object, item.Own) {
 				item.Object = &object
 			}

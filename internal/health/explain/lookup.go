@@ -5,11 +5,10 @@ package explain
 
 import (
 	"sync"
-	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/kube-categories/kube-categories/internal/health"
 	"github.com/kube-categories/kube-categories/internal/health/verdict"
+	"github.com/kube-categories/kube-categories/internal/objects"
 	"github.com/kube-categories/kube-categories/pkg/apis/categories/v1alpha1"
 )
 
@@ -29,14 +28,11 @@ type index[T any] struct {
 	keepJudged func(encoded []byte, v verdict.Verdict) (T, []string)
 }
 
-var shippedRules = sync.OnceValue(verdict.NewRulebook)
-
-func (s *index[T]) read(encoded []byte, now time.Time) (T, []string) {
+func (s *index[T]) read(object objects.Item, judge *health.Judge) (T, []string) {
 	if s.keep != nil {
-		return s.keep(encoded)
+		return s.keep(object.JSON())
 	}
-	kind := schema.GroupVersionKind{Group: s.member.Group, Version: s.member.Version, Kind: s.member.Kind}
-	return s.keepJudged(encoded, shippedRules().Of(verdict.Type{GroupVersionKind: kind, HasStatus: true}, encoded, now))
+	return s.keepJudged(object.JSON(), judge.Of(object))
 }
 
 func newIndex[T any](q query, keep func(encoded []byte) (T, []string)) *index[T] {
@@ -99,18 +95,18 @@ func (s *index[T]) has(l lookup, key string) presence {
 }
 
 // lister passes the objects of a namespace, or of all, to each. It reports whether that was all of them.
-type lister func(q *query, namespace string, each func(namespace string, encoded []byte)) bool
+type lister func(q *query, namespace string, each func(objects.Item)) bool
 
 // cache fills each index when a check first reads it, so nothing is fetched for a cause that is not in question.
 type cache struct {
-	now    func() time.Time
+	judge  *health.Judge
 	list   lister
 	allows func(*check, *query) bool
 	tables sync.Map
 }
 
-func newCache(now func() time.Time, list lister) *cache {
-	return &cache{now: now, list: list, allows: (*check).declares}
+func newCache(judge *health.Judge, list lister) *cache {
+	return &cache{judge: judge, list: list, allows: (*check).declares}
 }
 
 // manyNamespaces is how many namespaces are listed one by one. For more, a single list across all of them is cheaper.
@@ -133,10 +129,11 @@ func newTable[T any](s *index[T], c *cache) *table[T] {
 	newListing := func(namespace string) listing[T] {
 		return sync.OnceValues(func() (map[entry][]T, bool) {
 			found := map[entry][]T{}
-			return found, c.list(&s.query, namespace, func(namespace string, encoded []byte) {
-				value, keys := s.read(encoded, c.now())
+			return found, c.list(&s.query, namespace, func(object objects.Item) {
+				value, keys := s.read(object, c.judge)
 				for _, key := range keys {
-					found[entry{namespace, key}] = append(found[entry{namespace, key}], value)
+					at := entry{object.Namespace, key}
+					found[at] = append(found[at], value)
 				}
 			})
 		})
