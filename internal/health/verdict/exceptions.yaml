@@ -63,8 +63,9 @@
   message: "'the certificate expired at ' + status.notAfter"
   repairable: status.conditions.exists(c, c.type == 'Issuing' && c.status == 'True')
 
-# Flux: Ready is Unknown for the whole of the try that follows a failed health check. A new revision may be the repair.
-- kinds: {kustomize.toolkit.fluxcd.io: Kustomization}
+# Flux: Ready is Unknown for the whole of the try that follows a failed one. A new revision may be the repair.
+- &retry
+  kinds: {kustomize.toolkit.fluxcd.io: Kustomization}
   was: [Progressing]
   conditions: [Ready=Unknown]
   if: status.history[0].lastReconciledStatus == 'HealthCheckFailed'
@@ -73,6 +74,14 @@
   message: "'its last health check failed, and it is trying again'"
   since: status.history[0].firstReconciled
   repairable: status.history[0].?metadata.revision.orValue('') != status.?lastAttemptedRevision.orValue('')
+- <<: *retry
+  if: status.history[0].lastReconciledStatus == 'PruneFailed'
+  reason: PruneFailed
+  message: "'its last prune failed, and it is trying again'"
+- <<: *retry
+  if: status.history[0].lastReconciledStatus == 'ReconciliationFailed'
+  reason: ReconciliationFailed
+  message: "'its objects could not be applied, and it is trying again'"
 
 # The status is from before a `flux reconcile`. No controller handles a suspended object, or a HelmRepository of the type oci.
 - kinds:

@@ -88,6 +88,8 @@ func TestFlux(t *testing.T) {
 	b := NewRulebook()
 	check(t, b, []example{
 		{kustomization, trying("HealthCheckFailed", "a"), "Failed HealthCheckFailed"},
+		{kustomization, trying("PruneFailed", "a"), "Failed PruneFailed"},
+		{kustomization, trying("ReconciliationFailed", "a"), "Failed ReconciliationFailed"},
 		{kustomization, trying("ReconciliationSucceeded", "a"), "Progressing"},
 		{kustomization, requested + "spec: {}, " + says("Ready=True"), "Progressing ReconcileRequested"},
 		{kustomization, requested + "spec: {}, status: {lastHandledReconcileAt: b, " + conditions("Ready=True") + "}", "Ready"},
