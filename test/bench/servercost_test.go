@@ -6,9 +6,15 @@ package bench
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/metadata"
+
+	"github.com/kube-categories/kube-categories/test/corpus"
 	"github.com/kube-categories/kube-categories/test/harness"
 )
 
@@ -22,12 +28,16 @@ func (c *cluster) costToAPIServer(b *testing.B) {
 	account, err := c.Install(b.Context())
 	must(b, err)
 
-	for replicas := range 3 {
-		if replicas > 0 {
-			server, err := c.StartServer(account, harness.FreePort(), "--health-categories=managed")
-			must(b, err)
-			b.Cleanup(server.Kill)
-		}
+	addReplica := func() {
+		server, err := c.StartServer(account, harness.FreePort(), "--health-categories=managed")
+		must(b, err)
+		b.Cleanup(server.Kill)
+	}
+	for _, step := range []struct {
+		name string
+		add  func()
+	}{{"0-replicas", func() {}}, {"1-replicas", addReplica}, {"2-replicas", addReplica}, {"and-bare", func() { c.bareWatch(b) }}} {
+		step.add()
 		// The newcomer is done when it has a watch for each type, and opens no more.
 		least := watches + float64(len(c.managed))
 		c.eventually(b, func(context.Context) error {
@@ -38,10 +48,23 @@ func (c *cluster) costToAPIServer(b *testing.B) {
 			}
 			return nil
 		})
-		b.Run(fmt.Sprint(replicas, "-replicas"), func(b *testing.B) {
+		b.Run(step.name, func(b *testing.B) {
 			c.reportAPIServer(b)
 			b.ReportMetric(watches, "watches")
 		})
+	}
+}
+
+// bareWatch is the floor for a replica. Until b ends it holds a watch of each member, which asks for metadata and gets no event.
+func (c *cluster) bareWatch(b *testing.B) {
+	b.Helper()
+	client := metadata.NewForConfigOrDie(c.user.Config)
+	for _, crd := range c.managed {
+		version := crd.Versions[slices.IndexFunc(crd.Versions, func(v corpus.Version) bool { return v.Storage })].Name
+		resource := client.Resource(schema.GroupVersionResource{Group: crd.Group, Version: version, Resource: crd.Plural})
+		w, err := resource.Watch(b.Context(), metav1.ListOptions{LabelSelector: "none"})
+		must(b, err)
+		b.Cleanup(w.Stop)
 	}
 }
 
