@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
@@ -43,6 +44,22 @@ func TestWildcardSparesEveryBuiltinGroup(t *testing.T) {
 	for group := range groups {
 		if !strings.Contains(documents, "- "+strconv.Quote(group)+"\n") {
 			t.Errorf("add %q to builtinGroups", group)
+		}
+	}
+}
+
+// Flux deleted the policies of a deleted Kustomization, and then the claim that they had protected.
+func TestNoToolPrunesThePolicies(t *testing.T) {
+	for _, flags := range []policy.Flags{{}, {Pinned: true}, {GroupPatterns: []string{"*.example.com"}}} {
+		for document := range strings.SplitSeq(render(t, flags), "\n---\n") {
+			var object metav1.PartialObjectMetadata
+			if err := yaml.Unmarshal([]byte(document), &object); err != nil {
+				t.Fatal(err)
+			}
+			a := object.Annotations
+			if a["kustomize.toolkit.fluxcd.io/prune"] != "disabled" || a["helm.sh/resource-policy"] != "keep" || a["argocd.argoproj.io/sync-options"] != "Prune=false,Delete=false" {
+				t.Errorf("%s %s has the annotations %v", object.Kind, object.Name, a)
+			}
 		}
 	}
 }

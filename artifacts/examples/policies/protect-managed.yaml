@@ -23,6 +23,10 @@ metadata:
   name: protect-managed-crds
   labels:
     kube-categories.dev/protects: "managed"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   # A request that was denied can be repeated. A deletion cannot be undone.
   failurePolicy: Fail
@@ -70,6 +74,10 @@ metadata:
   name: protect-managed-crds
   labels:
     kube-categories.dev/protects: "managed"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   policyName: protect-managed-crds
   validationActions: [Deny]
@@ -81,6 +89,10 @@ metadata:
   name: protect-managed
   labels:
     kube-categories.dev/protects: "managed"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   # A request that was denied can be repeated. A deletion cannot be undone.
   failurePolicy: Fail
@@ -165,6 +177,10 @@ metadata:
   labels:
     kube-categories.dev/protects: "managed"
     kube-categories.dev/needs-server: "true"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   policyName: protect-managed
   validationActions: [Deny]

@@ -23,6 +23,10 @@ metadata:
   name: protect-data.acme-definition
   labels:
     kube-categories.dev/protects: "data.acme"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   # A request that was denied can be repeated. A deletion cannot be undone.
   failurePolicy: Fail
@@ -97,6 +101,10 @@ metadata:
   name: protect-data.acme-definition
   labels:
     kube-categories.dev/protects: "data.acme"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   policyName: protect-data.acme-definition
   validationActions: [Deny]
@@ -109,6 +117,10 @@ metadata:
   name: protect-data.acme-crds
   labels:
     kube-categories.dev/protects: "data.acme"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   # A request that was denied can be repeated. A deletion cannot be undone.
   failurePolicy: Fail
@@ -174,6 +186,10 @@ metadata:
   labels:
     kube-categories.dev/protects: "data.acme"
     kube-categories.dev/needs-server: "true"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   policyName: protect-data.acme-crds
   validationActions: [Deny]
@@ -189,6 +205,10 @@ metadata:
   name: protect-data.acme-builtin
   labels:
     kube-categories.dev/protects: "data.acme"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   # A request that was denied can be repeated. A deletion cannot be undone.
   failurePolicy: Fail
@@ -231,6 +251,10 @@ metadata:
   labels:
     kube-categories.dev/protects: "data.acme"
     kube-categories.dev/needs-server: "true"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   policyName: protect-data.acme-builtin
   validationActions: [Deny]
@@ -250,6 +274,10 @@ metadata:
   name: protect-data.acme-custom
   labels:
     kube-categories.dev/protects: "data.acme"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   # A request that was denied can be repeated. A deletion cannot be undone.
   failurePolicy: Fail
@@ -335,6 +363,10 @@ metadata:
   labels:
     kube-categories.dev/protects: "data.acme"
     kube-categories.dev/needs-server: "true"
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   policyName: protect-data.acme-custom
   validationActions: [Deny]
