@@ -5,7 +5,6 @@ package verdict
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -63,10 +62,10 @@ func failsUnless(conditionType scalar) func(*object) Verdict {
 	}
 }
 
-// apiService is repairable while it only lacks its Service or that Service's pods, as it does in every installation.
+// apiService is repairable, since it is unavailable in every installation until its server has started.
 func apiService(o *object) Verdict {
 	v := failsUnless("Available")(o)
-	v.Repairable = v.State == Failed && slices.Contains([]string{"ServiceNotFound", "EndpointsNotFound", "MissingEndpoints"}, v.Reason)
+	v.Repairable = v.State == Failed
 	return v
 }
 

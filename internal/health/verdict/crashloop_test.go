@@ -99,6 +99,7 @@ func TestRepairable(t *testing.T) {
 		{"Deployment.apps", says(`ReplicaFailure=True/FailedCreate/serviceaccount "web" not found`), true},
 		{"HorizontalPodAutoscaler.autoscaling", says("ScalingActive=False/FailedGetResourceMetric"), true},
 		{"APIService.apiregistration.k8s.io", says("Available=False/MissingEndpoints"), true},
+		{"APIService.apiregistration.k8s.io", says("Available=False/FailedDiscoveryCheck"), true},
 	} {
 		if v := new(Rulebook).Of(typeNamed(c.kind), toJSON(t, c.object), noon); v.State != Failed || v.Repairable != c.want {
 			t.Errorf("%s: got %+v", c.object, v)
