@@ -17,6 +17,8 @@ const (
 	manyNamespaces = 8
 	// Up to fewNames objects of a cluster-scoped type are asked for by name, since its list grows with the cluster.
 	fewNames = 4
+	// A list of all CRDs can have hundreds of megabytes, so many more of those are.
+	fewCRDs = 200
 )
 
 // purpose is why a type is read. Of several, the greatest counts.
@@ -53,6 +55,17 @@ func (w want) lists() []objects.Type {
 		lists = append(lists, t)
 	}
 	return lists
+}
+
+// namesPerList is the number of requests by name that cost no more than one list.
+func (w want) namesPerList() int {
+	switch {
+	case w.member.Namespaced:
+		return 1
+	case w.member.Name == "customresourcedefinitions.apiextensions.k8s.io":
+		return fewCRDs
+	}
+	return fewNames
 }
 
 // reads works out the lists that one assessment depends on.
@@ -151,12 +164,8 @@ func (r *reads) types() []Type {
 	}
 	for _, w := range r.unmet {
 		everywhere, inNamespace := keys(w)
-		few := 1
-		if !w.member.Namespaced {
-			few = fewNames
-		}
 		wide := w.member.Namespaced && (namespaces[everywhere].Has("") || namespaces[everywhere].Len() > manyNamespaces)
-		byName := !names[inNamespace].Has("") && names[inNamespace].Len() <= few
+		byName := !names[inNamespace].Has("") && names[inNamespace].Len() <= w.namesPerList()
 		lists := r.usable(w)
 		for len(lists) > 1 && !wide && (byName || lists[0].Key() != inNamespace) {
 			lists = lists[1:]
