@@ -36,6 +36,7 @@ func (c *cluster) applyRelease(b *testing.B, namespaceOf func(int) string) (file
 
 // requests runs the plugin, whatever its exit code, and counts its requests and the watches among them.
 func (c *cluster) requests(b *testing.B, args string) (all, watches float64) {
+	b.Helper()
 	log, _ := c.user.Command(b.Context(), c.Program("kubectl-category"), strings.Fields(args+" -v")...).CombinedOutput()
 	return float64(bytes.Count(log, []byte(c.user.Config.Host))), float64(bytes.Count(log, []byte("watch=true")))
 }

@@ -27,7 +27,10 @@ func BenchmarkLargeObjects(b *testing.B) {
 			}
 			must(b, corpus.Store(b.Context(), c.Cluster, c.managed...))
 			must(b, c.Store(b.Context(), func(yield func(harness.Stored) bool) {
-				for i := 0; i < total && yield(largeObject(c.managed[i%types], i)); i++ {
+				for i := range total {
+					if !yield(largeObject(c.managed[i%types], i)) {
+						return
+					}
 				}
 			}))
 			c.eventually(b, c.plugin("get", "get managed -A -o name", "/object-", total).run)

@@ -171,8 +171,10 @@ func describeItem(item *health.Item) string {
 	if !item.ProvenAt.IsZero() {
 		description += " (unproven)"
 	}
+	parts := []string{description}
 	for _, w := range item.Warnings {
-		description += " ! " + w.Reason + ": " + w.Message
+		parts = append(parts, w.Reason+": "+w.Message)
 	}
+	description = strings.Join(parts, " ! ")
 	return description
 }

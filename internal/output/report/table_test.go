@@ -238,7 +238,7 @@ func TestNamesInACauseStayWhole(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	r := &health.Report{}
-	for _, name := range strings.Fields("a b c d e f") {
+	for name := range strings.FieldsSeq("a b c d e f") {
 		service := item("Service", name, "", verdict.Ready, "")
 		service.Warnings = []health.Warning{{Reason: "NoPods", Message: "it selects \x1b nothing"}}
 		r.Add(service)
