@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-release=d98dadb2c68b5c0ac61e3302d16d353abc811b8a
+release=7f09a00e74e27a22f390d18f1b7ca1a077f8e10a
 apidiff_version=v0.0.0-20260410095643-746e56fc9e2f
 module=$(go list -m)
 
@@ -26,8 +26,7 @@ if ! changes=$("$work/apidiff" -m -incompatible "$work/release.api" "$module" 2>
   exit 1
 fi
 # A generated interface gains a method with each new resource, as client-go's do.
-# CHANGELOG.md has the upgrade step for the name that is gone.
-changes=$(grep -Ev -e '^- \./pkg/generated/.*: added$' -e '^- \./pkg/registry\.NewCaching: removed$' <<<"$changes" || true)
+changes=$(grep -Ev -e '^- \./pkg/generated/.*: added$' <<<"$changes" || true)
 if [[ -n $changes ]]; then
   printf 'These changes break programs written for %s:\n%s\n' "${release:0:7}" "$changes" >&2
   exit 1

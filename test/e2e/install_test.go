@@ -47,7 +47,7 @@ func (e *env) startNode() *harness.Node {
 // released returns a directory with the release that upgrades start from.
 func (e *env) released() string {
 	e.t.Helper()
-	return e.checkout("d98dadb")
+	return e.checkout("7f09a00")
 }
 
 // checkout returns a directory with the chart, manifests and scripts of a commit.

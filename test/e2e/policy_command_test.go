@@ -91,7 +91,7 @@ func (e policyEnv) protectRefusals() {
 	}
 }
 
-// upgradePolicies applies the example files over those of the last release.
+// upgradePolicies applies the example files over those of an earlier release.
 func (e policyEnv) upgradePolicies() {
 	buckets := corpus.New("Bucket", "s3.aws.upbound.io", "managed")
 	e.ok(e.Apply(e.t.Context(), fmt.Sprintf(dataObjects, "a")))
