@@ -6,6 +6,7 @@ package explain
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -54,7 +55,8 @@ var settledRecord = check{
 	types:  slices.Concat(recordTypes, []string{"pods"}),
 	states: []verdict.State{verdict.Failed, verdict.Unknown},
 	when: func(s *subject) bool {
-		return s.Kind == "Pod" && s.isOwnedBy("Job") || s.Kind != "Pod" && s.Owner != nil && recordOwners[s.Owner.Kind] != nil
+		return s.Kind == "Pod" && s.isOwnedBy("Job") && endOf(s).Phase == corev1.PodFailed ||
+			s.Kind != "Pod" && s.Owner != nil && recordOwners[s.Owner.Kind] != nil
 	},
 	reads: slices.Concat(recordQueries, []*query{&jobs.query}),
 	run: func(s *subject, l lookup) (f *finding) {

@@ -13,6 +13,12 @@
     - {kind: Experiment, metadata: {name: trial, ownerReferences: [{kind: Rollout, uid: shop, controller: true}]}, status: {phase: Failed}}
     - *rollout
   want: *history
+- name: such a pod that has not ended is not history, in the server or here
+  subject:
+    kind: Pod
+    metadata: {ownerReferences: [{kind: Job, uid: job, controller: true}]}
+    status: {phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: CreateContainerError}}}]}
+  objects: [{kind: Job, metadata: {name: job, ownerReferences: [{kind: AnalysisRun, uid: run, controller: true}]}}, *run, *rollout]
 - name: the Rollout is trying again
   subject: *run
   objects: [{<<: *rollout, status: {phase: Progressing}}]
