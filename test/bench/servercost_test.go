@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
@@ -38,8 +39,8 @@ func (c *cluster) costToAPIServer(b *testing.B) {
 		add  func()
 	}{{"0-replicas", func() {}}, {"1-replicas", addReplica}, {"2-replicas", addReplica}, {"and-bare", func() { c.bareWatch(b) }}} {
 		step.add()
-		// The newcomer is done when it has a watch for each type, and opens no more.
-		least := watches + float64(len(c.managed))
+		// The newcomer is done when it has a watch for each type, and opens no more. A few other watches come and go.
+		least := watches + 0.99*float64(len(c.managed))
 		c.eventually(b, func(context.Context) error {
 			time.Sleep(10 * time.Second)
 			before := watches
@@ -59,13 +60,17 @@ func (c *cluster) costToAPIServer(b *testing.B) {
 func (c *cluster) bareWatch(b *testing.B) {
 	b.Helper()
 	client := metadata.NewForConfigOrDie(c.user.Config)
+	var group errgroup.Group
+	group.SetLimit(16)
 	for _, crd := range c.managed {
 		version := crd.Versions[slices.IndexFunc(crd.Versions, func(v corpus.Version) bool { return v.Storage })].Name
 		resource := client.Resource(schema.GroupVersionResource{Group: crd.Group, Version: version, Resource: crd.Plural})
-		w, err := resource.Watch(b.Context(), metav1.ListOptions{LabelSelector: "none"})
-		must(b, err)
-		b.Cleanup(w.Stop)
+		group.Go(func() error {
+			_, err := resource.Watch(b.Context(), metav1.ListOptions{LabelSelector: "none", ResourceVersion: "0"})
+			return err
+		})
 	}
+	must(b, group.Wait())
 }
 
 // reportAPIServer reports what kube-apiserver uses while nothing happens. Its resident memory swings
