@@ -164,13 +164,13 @@ func TestGate(t *testing.T) {
 		equal(t, strings.Count(got, "configmaps\n"), 1)
 		lacks(t, got, "takos", "pods", "/namespaces/")
 
-		var crds string
+		var crds []string
 		for i := range 5 {
 			crd := corpus.New(fmt.Sprint("Fish", i), "example.com")
 			e.install(crd)
-			crds += " crd/" + crd.Name()
+			crds = append(crds, "crd/"+crd.Name())
 		}
-		equal(t, strings.Count(requests("wait"+crds), "customresourcedefinitions\n"), 5)
+		equal(t, strings.Count(requests("wait "+strings.Join(crds, " ")), "customresourcedefinitions\n"), 5)
 
 		// A tenant of many namespaces has no list across all of them.
 		e.kubectl("create clusterrole configs --verb=list --resource=configmaps")
